@@ -1,0 +1,1 @@
+//! Finds the user's desktop and runs private ones.

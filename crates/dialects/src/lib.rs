@@ -1,0 +1,1 @@
+//! Other tool vocabularies, translated to deskhand's commands.

@@ -1,0 +1,1 @@
+//! Apps, launching, prompts and the lock screen on Linux desktops.

@@ -1,0 +1,1 @@
+//! Desktops, witness apps and an MCP client for tests and benchmarks.

@@ -1,0 +1,1 @@
+//! Records runs, and turns them into pages and scripts.

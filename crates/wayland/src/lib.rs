@@ -1,0 +1,1 @@
+//! Windows, input, capture and the clipboard on Wayland.

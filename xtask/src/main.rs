@@ -1,0 +1,3 @@
+//! One entry point for set-up, tests, benchmarks and releases.
+
+fn main() {}

@@ -138,7 +138,7 @@ arguments! {
         pub since: Option<String>,
         /// Include hidden and off-screen elements
         pub all: Option<bool>,
-        /// Rows of a table, characters of a text, or lines of a tree to skip
+        /// Rows of a table, characters of a text, or children to skip
         pub offset: Option<usize>,
         /// Add a screenshot
         pub screenshot: Option<bool>,
@@ -217,7 +217,7 @@ arguments! {
         pub delivery: Delivery,
     }
 
-    /// Type text at the caret, replacing the selection. A newline presses Return.
+    /// Type text at the caret, replacing the selection. Outside a textarea, a newline presses Return.
     pub struct Type {
         #[serde(flatten)]
         pub aim: Aim,
@@ -356,7 +356,7 @@ arguments! {
         pub timeout: Option<f64>,
     }
 
-    /// status: what this desktop can do. acquire: ask the person for real input, for when takeovers need their consent. release: give that and all apps back. stop: end your own control for good.
+    /// status: what this desktop can do. acquire: ask the person for real input, for when takeovers need their consent. release: give that and all apps back. stop: end your own input until the person resumes it.
     pub struct Control {
         /// Default: status
         pub action: Option<ControlAction>,

@@ -76,6 +76,11 @@ pub trait Clipboard: Send + Sync {
     /// `None` when it holds no text. Text that its owner marks as a secret is refused with `NOT_ALLOWED`.
     fn read(&self, deadline: Deadline) -> Result<Option<String>>;
 
+    /// The process that made the last copy, where the system tells.
+    fn owner(&self) -> Option<u32> {
+        None
+    }
+
     fn write(&self, text: &str, deadline: Deadline) -> Result<()>;
 
     /// Offers `formats` until the loan is dropped or the process is killed. Then every earlier format is back,

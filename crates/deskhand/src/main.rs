@@ -1,5 +1,7 @@
 //! Lets AI agents read and operate desktop apps while the person keeps working.
 
+#[cfg(target_os = "linux")]
+mod desktops;
 mod options;
 mod platform;
 
@@ -14,6 +16,9 @@ use crate::options::Options;
 /// What the binary does besides the tools, which come from the catalog.
 #[derive(Subcommand)]
 enum Job {
+    /// Start, list and stop private desktops that nobody else is looking at
+    #[cfg(target_os = "linux")]
+    Desktop(desktops::Args),
     /// Stop every client's input at once, until `deskhand resume`
     Stop,
     /// Let clients act again after a stop
@@ -21,8 +26,10 @@ enum Job {
 }
 
 impl Job {
-    fn run(self, _options: &Options) -> Result<ExitCode> {
+    fn run(self, options: &Options) -> Result<ExitCode> {
         match self {
+            #[cfg(target_os = "linux")]
+            Job::Desktop(args) => desktops::run(args, options)?,
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
                 println!("stopped: no client can act until you run `deskhand resume`");

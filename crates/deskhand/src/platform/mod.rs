@@ -1,14 +1,20 @@
-//! Picks the backend of this system.
+//! The one place where a backend is chosen by operating system.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+use linux as system;
 
 use std::process::ExitCode;
 
-use deskhand_core::Code;
 use deskhand_engine::Connect;
 
-pub fn connector(_desktop: Option<&str>) -> Connect {
-    Box::new(|_| Err(Code::Unsupported.because("there is no backend for this system")))
+/// Connects to the user's own desktop, a new one (`private`) or a named one.
+pub fn connector(desktop: Option<&str>) -> Connect {
+    system::connector(desktop)
 }
 
+/// Runs `main`, or the helper process that the first argument names.
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
-    main()
+    system::run(main)
 }

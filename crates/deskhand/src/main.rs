@@ -1,14 +1,19 @@
 //! Lets AI agents read and operate desktop apps while the person keeps working.
 
+mod cli;
+mod daemon;
 #[cfg(target_os = "linux")]
 mod desktops;
+mod mcp;
 mod options;
 mod platform;
+mod shutdown;
+mod wire;
 
 use std::process::ExitCode;
 
 use clap::{FromArgMatches, Subcommand};
-use deskhand_core::{Result, home};
+use deskhand_core::{Result, catalog, home};
 use deskhand_engine::StopSwitch;
 
 use crate::options::Options;
@@ -16,6 +21,12 @@ use crate::options::Options;
 /// What the binary does besides the tools, which come from the catalog.
 #[derive(Subcommand)]
 enum Job {
+    /// Serve the tools to an MCP client
+    Mcp(mcp::Args),
+    /// Serve commands to a program, as JSON lines on stdin and stdout
+    Serve(wire::Args),
+    /// Keep refs between calls of the tools. It starts by itself when it is needed
+    Daemon(daemon::Args),
     /// Start, list and stop private desktops that nobody else is looking at
     #[cfg(target_os = "linux")]
     Desktop(desktops::Args),
@@ -28,6 +39,9 @@ enum Job {
 impl Job {
     fn run(self, options: &Options) -> Result<ExitCode> {
         match self {
+            Job::Mcp(args) => mcp::run(args, options)?,
+            Job::Serve(args) => wire::run(args, options)?,
+            Job::Daemon(args) => daemon::run(args, options)?,
             #[cfg(target_os = "linux")]
             Job::Desktop(args) => desktops::run(args, options)?,
             Job::Stop => {
@@ -44,9 +58,20 @@ impl Job {
 }
 
 fn dispatch() -> Result<ExitCode> {
-    let matches = Options::offer(Job::augment_subcommands(clap::Command::new("deskhand"))).get_matches();
+    let program = Job::augment_subcommands(clap::Command::new("deskhand"))
+        .subcommands(catalog::tools().map(cli::subcommand))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .long_about(None)
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    let matches = Options::offer(program).get_matches();
     let options = Options::read(&matches)?;
-    Job::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run(&options)
+    match catalog::tools().find_map(|spec| Some(spec).zip(matches.subcommand().filter(|(name, _)| *name == spec.name)))
+    {
+        Some((spec, (_, flags))) => cli::run(spec, flags, &options),
+        None => Job::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run(&options),
+    }
 }
 
 fn main() -> ExitCode {

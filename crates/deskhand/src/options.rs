@@ -1,13 +1,14 @@
 //! The options of every front end, and the driver stack that they describe.
-#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use deskhand_core::{Code, Driver, Result, home};
+use deskhand_dialects::Name;
 use deskhand_engine::{Engine, Policy, Session};
+use strum::VariantNames;
 
 use crate::platform;
 
@@ -42,6 +43,15 @@ fn flags() -> [Arg; 6] {
     ]
 }
 
+/// The values of `--dialect`.
+pub fn dialect() -> impl TypedValueParser<Value = Name> {
+    PossibleValuesParser::new(Name::VARIANTS).try_map(|name| name.parse::<Name>())
+}
+
+fn parse(given: &[String]) -> std::result::Result<ArgMatches, clap::Error> {
+    Command::new("deskhand").no_binary_name(true).args(flags()).try_get_matches_from(given)
+}
+
 impl Options {
     /// Adds the options to a command and to all below it. They are not clap's global arguments, of which the last
     /// replaces the others: a `--deny` after the subcommand must not lift one before it.
@@ -57,14 +67,31 @@ impl Options {
         for flag in flags() {
             let name = format!("DESKHAND_{}", flag.get_id().as_str().to_uppercase().replace('-', "_"));
             let Some(value) = std::env::var(&name).ok().filter(|value| !value.trim().is_empty()) else { continue };
-            let given =
-                ["deskhand".into(), format!("--{}={}", flag.get_id(), value.trim_matches([' ', '\r', '\n', ',']))];
-            let matches = Command::new("deskhand").args(flags()).try_get_matches_from(given).map_err(|_| {
+            let given = format!("--{}={}", flag.get_id(), value.trim_matches([' ', '\r', '\n', ',']));
+            let matches = parse(&[given]).map_err(|_| {
                 Code::InvalidArgument.because(format!("{name} cannot be {value:?}; see `deskhand --help`"))
             })?;
             options.add(&matches);
         }
         std::iter::successors(Some(matches), |level| Some(level.subcommand()?.1)).for_each(|level| options.add(level));
+        Ok(options)
+    }
+
+    /// The flags that give another deskhand process these options.
+    pub fn flags(&self) -> Vec<String> {
+        let Policy { read_only, allow, deny, takeover } = &self.policy;
+        let mut flags = vec![format!("--read-only={read_only}"), format!("--takeover={takeover}")];
+        flags.extend(allow.iter().map(|app| format!("--allow={app}")));
+        flags.extend(deny.iter().map(|app| format!("--deny={app}")));
+        flags.extend(self.desktop.iter().map(|name| format!("--desktop={name}")));
+        flags.extend(self.trace.iter().map(|folder| format!("--trace={}", folder.display())));
+        flags
+    }
+
+    /// The reverse of [`Options::flags`].
+    pub fn from_flags(flags: &[String]) -> Result<Self> {
+        let mut options = Self::default();
+        options.add(&parse(flags).map_err(|error| Code::InvalidArgument.because(error.to_string()))?);
         Ok(options)
     }
 

@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use deskhand_core::{Code, Error, Result, limits};
-use interprocess::local_socket::traits::{RecvHalf, Stream};
+use interprocess::TryClone;
+use interprocess::local_socket::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::address::Address;
@@ -79,16 +80,17 @@ pub fn connect(options: &Options) -> Result<Remote> {
 
 /// `None` if no daemon will take the call. Nothing has been asked of it yet, so starting another is safe.
 fn greet(address: &Address, hello: &Hello) -> Result<Option<Remote>> {
-    let Ok((reader, mut writer)) = address.connect().map(Stream::split) else { return Ok(None) };
+    let Ok(reader) = address.connect() else { return Ok(None) };
+    let mut writer = reader.try_clone().map_err(failed)?;
     let began = std::time::Instant::now();
     // Named pipes have no timeouts.
-    let _ = reader.set_timeout(Some(PATIENCE));
+    let _ = reader.set_recv_timeout(Some(PATIENCE));
     let mut reader = BufReader::new(reader);
     let line = wire::write_line(&mut writer, hello).ok().and_then(|()| wire::read_line(&mut reader, limits::REQUEST));
     let Some(answer) = line.and_then(|line| serde_json::from_slice::<Result<()>>(&line).ok()) else {
         return if began.elapsed() < PATIENCE { Ok(None) } else { Err(address.stuck()) };
     };
-    let _ = reader.get_ref().set_timeout(None);
+    let _ = reader.get_ref().set_recv_timeout(None);
     answer.map(|()| Some(Remote::new("the deskhand daemon", reader, writer)))
 }
 

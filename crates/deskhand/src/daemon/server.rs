@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_core::{Cancel, Driver, Result, limits};
 use deskhand_engine::{Engine, Policy, Session};
+use interprocess::TryClone;
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::prelude::*;
 use parking_lot::Mutex;
@@ -69,8 +70,7 @@ pub fn run(address: Address, options: &Options) -> Result<()> {
 
 impl Daemon {
     fn answer(&self, stream: Stream) -> Option<()> {
-        let (reader, mut writer) = stream.split();
-        let mut reader = BufReader::new(reader);
+        let (mut writer, mut reader) = (stream.try_clone().ok()?, BufReader::new(stream));
         let hello =
             serde_json::from_slice::<Hello>(&wire::read_line(&mut reader, limits::REQUEST)?).unwrap_or_default();
         let mut state = self.state.lock();

@@ -26,10 +26,11 @@ fn positionals(tool: &str) -> &'static [&'static str] {
 }
 
 pub fn subcommand(spec: &'static Spec) -> Command {
-    let summary = spec.description.split_inclusive(". ").next().unwrap_or_default().trim_end_matches(['.', ' ']);
-    let summary =
-        if spec.name == "control" { "Show what this desktop can do, or take or give up control" } else { summary };
-    let mut command = Command::new(spec.name).about(summary).long_about(&spec.description);
+    let (summary, details) = match spec.name {
+        "control" => ("Show what this desktop can do, or take or give up control", &*spec.description),
+        _ => spec.description.split_once(". ").unwrap_or((spec.description.trim_end_matches('.'), "")),
+    };
+    let mut command = Command::new(spec.name).about(summary).after_help(details);
     // `run` takes its `read_only` from the option of that name.
     for (name, schema) in spec.listed_arguments().filter(|(name, _)| *name != "read_only") {
         command = command.arg(flag(name, schema));

@@ -55,6 +55,9 @@ pub struct Outcome {
     /// The clipboard's text, or a script's return value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<serde_json::Value>,
+    /// What a script printed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub printed: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selection: Option<Selection>,
     /// The real pointer in a screenshot's pixels.

@@ -114,7 +114,7 @@ impl Options {
     /// The one place where a client's drivers are stacked: the engine's session, the tracer, then scripts.
     pub fn stack(&self, session: Session) -> Result<Arc<dyn Driver>> {
         let driver: Arc<dyn Driver> = Arc::new(session);
-        Ok(driver)
+        Ok(Arc::new(deskhand_script::Scripted::new(driver)))
     }
 
     /// A new client of a new engine. `client` names the owner of its leases to other clients.

@@ -1,0 +1,19 @@
+//! End-to-end tests: the real binary drives real apps, and the apps are the witnesses.
+#![cfg(target_os = "linux")]
+
+mod witnesses;
+
+use deskhand_testkit::{Desktop, Home};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_deskhand");
+
+/// A user of its own, with a desktop.
+fn desktop() -> Desktop {
+    Desktop::start(BINARY)
+}
+
+/// A user of its own, without a desktop.
+#[allow(dead_code)]
+fn home() -> Home {
+    Home::new(BINARY)
+}

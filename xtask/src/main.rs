@@ -1,3 +1,33 @@
 //! One entry point for set-up, tests, benchmarks and releases.
 
-fn main() {}
+mod check;
+mod setup;
+mod shell;
+
+use anyhow::{Result, bail};
+
+use crate::shell::{cargo, run};
+
+type Task = fn(&[String]) -> Result<()>;
+
+const TASKS: &[(&str, &str, Task)] = &[
+    ("demo", "do a real task in Mousepad on a private desktop", demo),
+    ("test", "run every test; with words, only the Rust tests whose names have them", check::test),
+    ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
+    ("setup", "install all that the tests need; the other tasks do so by themselves", |_| setup::for_tests()),
+];
+
+fn demo(arguments: &[String]) -> Result<()> {
+    setup::packages(&[setup::DESKTOP])?;
+    run(cargo("run --package deskhand -- demo").args(arguments))
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let Some((_, _, task)) = TASKS.iter().find(|(name, ..)| arguments.first().is_some_and(|first| first == name))
+    else {
+        let tasks: Vec<_> = TASKS.iter().map(|(name, help, _)| format!("  cargo xtask {name:<9} {help}")).collect();
+        bail!("name a task:\n{}", tasks.join("\n"));
+    };
+    task(&arguments[1..])
+}

@@ -54,6 +54,11 @@ pub trait Input: Send + Sync {
 
     /// How long ago the person last used the keyboard or the pointer; our own input does not count.
     fn user_idle(&self) -> Option<Duration>;
+
+    /// Whether [`Stroke::Text`] can make all of this text now. Where it cannot, the engine pastes.
+    fn can_type(&self, _text: &str, _deadline: Deadline) -> bool {
+        true
+    }
 }
 
 /// Whatever a channel holds or has changed is undone when it is dropped, and also if the process is killed.

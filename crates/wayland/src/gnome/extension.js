@@ -1,0 +1,275 @@
+// deskhand's GNOME Shell extension. It answers JSON lines on a socket beside the compositor's, which only this user's
+// unsandboxed programs can open. `deskhand doctor --install-helper` adds the imports and the export that GNOME expects.
+/* global imports, global, Main, KeyboardManager, TextEncoder */
+/* exported Bridge */
+
+const { Clutter, Gio, GLib, Meta, Shell } = imports.gi;
+
+const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, MENU, DROPDOWN_MENU, POPUP_MENU, COMBO, OVERRIDE_OTHER } = Meta.WindowType;
+const BUTTONS = { 0x110: 1, 0x111: 3, 0x112: 2, 0x113: 8, 0x114: 9 };
+/** How long an app gets to draw what it put off while it was out of sight. */
+const REDRAW_MS = 150;
+
+class Refusal extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Calls a method that ends in a callback. */
+function finished(object, method, finish, ...parameters) {
+  return new Promise((resolve, reject) => {
+    object[method](...parameters, (_, result) => {
+      try {
+        resolve(object[finish](result));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
+}
+
+const pause = (ms) => new Promise((resolve) => GLib.timeout_add(GLib.PRIORITY_DEFAULT, ms, () => void resolve()));
+const plain = ({ x, y, width, height }) => ({ x, y, width, height });
+const windows = () => global.get_window_actors().filter((actor) => !actor.is_destroyed()).map((actor) => actor.meta_window);
+const isShown = (window) => !window.minimized && window.located_on_workspace(global.workspace_manager.get_active_workspace());
+
+function find(id) {
+  const window = windows().find((candidate) => candidate.get_stable_sequence() === id);
+  if (!window) throw new Refusal("NOT_FOUND", "the window has closed; `list` shows those that are open");
+  return window;
+}
+
+/** Without shadows, and without a frame that GNOME draws. */
+function content(window) {
+  const frame = window.get_frame_rect();
+  return window.decorated ? frame.intersect(window.frame_rect_to_client_rect(frame))[1] : frame;
+}
+
+function describe(window) {
+  const type = window.get_window_type();
+  const popup = [MENU, DROPDOWN_MENU, POPUP_MENU, COMBO, OVERRIDE_OTHER].includes(type);
+  return {
+    id: window.get_stable_sequence(),
+    kind: [NORMAL, DIALOG, MODAL_DIALOG, UTILITY].includes(type) ? "window" : popup ? "popup" : "other",
+    pid: Math.max(window.get_pid(), 0),
+    class: window.get_wm_class() ?? "",
+    title: window.get_title() ?? "",
+    bounds: plain(content(window)),
+    buffer: plain(window.get_buffer_rect()),
+    x11: window.get_client_type() === Meta.WindowClientType.X11,
+    owner: window.get_transient_for()?.get_stable_sequence(),
+    modal: type === MODAL_DIALOG,
+    // The overview, the shell's menus and its dialogs take the keys while a window keeps the focus.
+    focused: window === global.display.focus_window && Main.modalCount === 0,
+    minimized: window.minimized,
+    shown: isShown(window),
+  };
+}
+
+/** The panel and a notification, which lie on top of windows. */
+function chrome() {
+  return [Main.panel, Main.messageTray._banner].filter((actor) => actor?.mapped).map((actor) => {
+    const [x, y, width, height] = [...actor.get_transformed_position(), ...actor.get_transformed_size()].map((n) => n | 0);
+    return { kind: "other", shown: true, bounds: { x, y, width, height } };
+  });
+}
+
+/** During an animation, windows are not where they are said to be. */
+async function stillness() {
+  const scaling = (actor) => actor.get_transition("scale-x");
+  const moving = () => Main.overview.animationInProgress || Main.wm._workspaceAnimation?._switchData || global.get_window_actors().some(scaling);
+  for (let tries = 0; moving() && tries < 100; tries++) await pause(10);
+}
+
+/** Calls back with a stream, and gives what was written to it. */
+async function written(write) {
+  const stream = Gio.MemoryOutputStream.new_resizable();
+  await write(stream);
+  stream.close(null);
+  return stream.steal_as_bytes().toArray();
+}
+
+function setMaximized(window, maximized) {
+  // GNOME 49 dropped the argument.
+  const both = window.get_maximized ? [Meta.MaximizeFlags.BOTH] : [];
+  window[maximized ? "maximize" : "unmaximize"](...both);
+}
+
+/** What a client may ask for. Each gives a `value`, a `png`, both or nothing. */
+const REQUESTS = {
+  Scene() {
+    const [x, y] = global.get_pointer();
+    const drawn = windows().filter((window) => window.get_frame_rect().width > 0);
+    return { value: { surfaces: [...chrome(), ...drawn.reverse().map(describe)], pointer: { x, y } } };
+  },
+  async Raise({ id }) {
+    Main.activateWindow(find(id), global.display.get_current_time_roundtrip());
+    await stillness();
+  },
+  Minimize: ({ id }) => void find(id).minimize(),
+  Maximize: ({ id }) => setMaximized(find(id), true),
+  Restore: ({ id }) => (find(id).minimized ? find(id).unminimize() : setMaximized(find(id), false)),
+  Close: ({ id }) => void find(id).delete(global.display.get_current_time_roundtrip()),
+  BringHere: ({ id }) => void find(id).change_workspace(global.workspace_manager.get_active_workspace()),
+  Place({ id, bounds }) {
+    const window = find(id);
+    setMaximized(window, false);
+    const [outer, inner] = [window.get_frame_rect(), content(window)];
+    const [x, y, width, height] = ["x", "y", "width", "height"].map((side) => bounds[side] + outer[side] - inner[side]);
+    window.move_frame(true, x, y);
+    window.move_resize_frame(true, x, y, width, height);
+  },
+  async Screen({ area: { x, y, width, height } }) {
+    await stillness();
+    const camera = new Shell.Screenshot();
+    const shoot = (stream) => finished(camera, "screenshot_area", "screenshot_area_finish", x, y, width, height, stream);
+    return { png: await written(shoot) };
+  },
+  async Picture({ id }) {
+    const source = find(id).get_compositor_private();
+    if (find(id) !== windows().at(-1) || !isShown(find(id))) {
+      // Apps draw only while they are seen, and a clone counts as that.
+      const clone = new Clutter.Clone({ source, width: 1, height: 1, opacity: 1 });
+      Main.uiGroup.add_child(clone);
+      await pause(REDRAW_MS);
+      clone.destroy();
+    }
+    const [texture, value] = [find(id).get_compositor_private().paint_to_content(null)?.get_texture(), plain(find(id).get_buffer_rect())];
+    if (!texture) return {};
+    const whole = [texture, 0, 0, -1, -1, 1, null, 0, 0, 1];
+    const shoot = (stream) => finished(Shell.Screenshot, "composite_to_stream", "composite_to_stream_finish", ...whole, stream);
+    return { value, png: await written(shoot) };
+  },
+  Keyboard() {
+    const manager = KeyboardManager.getKeyboardManager();
+    const group = manager._current?.groupIndex;
+    const composing = Main.inputMethod._currentSource?.type === "ibus";
+    return { value: [group ?? 0, group !== undefined && !composing && !this.seat.get_keymap().get_caps_lock_state()] };
+  },
+  async Send({ events }) {
+    const moved = events.find((event) => event.Move)?.Move;
+    if (moved) await stillness();
+    events.forEach((event) => this.emit(event));
+    // Events pass through the input thread, and then wait for this one.
+    const arrived = () => !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
+    let tries = 0;
+    do await pause(1);
+    while (!arrived() && ++tries < 100);
+  },
+};
+
+class Client {
+  constructor(connection) {
+    this.connection = connection;
+    this.seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
+    this.keyboard = this.seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
+    this.pointer = this.seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
+    this.cancel = new Gio.Cancellable();
+    this.releases = new Map();
+    this.sending = Promise.resolve();
+  }
+
+  emit({ Move, Notch, Button, Key }) {
+    const now = GLib.get_monotonic_time();
+    if (Move) return this.pointer.notify_absolute_motion(now, Move.x, Move.y);
+    if (Notch) {
+      const { UP, DOWN, LEFT, RIGHT } = Clutter.ScrollDirection;
+      const direction = Notch[0] ? (Notch[0] > 0 ? RIGHT : LEFT) : Notch[1] > 0 ? DOWN : UP;
+      return this.pointer.notify_discrete_scroll(now, direction, Clutter.ScrollSource.WHEEL);
+    }
+    const [code, down] = Key ?? Button;
+    if (down) this.releases.set(code, { [Key ? "Key" : "Button"]: [code, false] });
+    else this.releases.delete(code);
+    return Key ? this.keyboard.notify_key(now, code, +down) : this.pointer.notify_button(now, BUTTONS[code], +down);
+  }
+
+  /** Never blocks the shell, however slowly the client reads. */
+  write(message, png) {
+    const line = new TextEncoder().encode(`${JSON.stringify({ ...message, bytes: png?.length })}\n`);
+    const send = async () => {
+      for (let rest of png ? [line, png] : [line]) {
+        while (rest.length > 0) {
+          const part = new GLib.Bytes(rest.subarray(0, 1 << 17));
+          rest = rest.subarray(await finished(this.connection.output_stream, "write_bytes_async", "write_bytes_finish", part, 0, this.cancel));
+        }
+      }
+    };
+    this.sending = this.sending.then(send).catch(() => this.cancel.cancel());
+    return this.sending;
+  }
+
+  async changed() {
+    if (this.telling) return;
+    this.telling = true;
+    await pause(0);
+    await this.write({});
+    this.telling = false;
+  }
+
+  async answer(request) {
+    const { serial } = request;
+    try {
+      if (Main.sessionMode.isLocked && !["Scene", "Keyboard"].includes(request.do)) {
+        this.release();
+        throw new Refusal("SCREEN_LOCKED", "the screen is locked; wait until the person unlocks it");
+      }
+      const { value, png } = (await REQUESTS[request.do].call(this, request)) ?? {};
+      await this.write({ serial, value }, png);
+    } catch (error) {
+      const refused = error instanceof Refusal;
+      await this.write({ serial, error: refused ? [error.code, error.message] : ["UNSUPPORTED", `GNOME refused: ${error.message}`] });
+    }
+  }
+
+  release() {
+    [...this.releases.values()].reverse().forEach((event) => this.emit(event));
+  }
+
+  async serve() {
+    const lines = new Gio.DataInputStream({ base_stream: this.connection.input_stream });
+    try {
+      for (;;) {
+        const [line] = await finished(lines, "read_line_async", "read_line_finish_utf8", 0, this.cancel);
+        if (line === null) return;
+        await this.answer(JSON.parse(line));
+      }
+    } finally {
+      this.release();
+      [this.keyboard, this.pointer].forEach((device) => device.run_dispose());
+      this.connection.close_async(0, null, null);
+    }
+  }
+}
+
+class Bridge {
+  enable() {
+    this.clients = new Set();
+    this.path = GLib.build_filenamev([GLib.get_user_runtime_dir(), `${GLib.getenv("WAYLAND_DISPLAY")}.deskhand`]);
+    GLib.unlink(this.path);
+    this.service = new Gio.SocketService();
+    this.service.add_address(Gio.UnixSocketAddress.new(this.path), Gio.SocketType.STREAM, Gio.SocketProtocol.DEFAULT, null);
+    this.service.connect("incoming", (_, connection) => {
+      const client = new Client(connection);
+      const forget = () => this.clients.delete(client);
+      this.clients.add(client);
+      client.serve().then(forget, forget);
+      return true;
+    });
+    const changed = () => this.clients.forEach((client) => client.changed());
+    const on = (object, ...signals) => signals.forEach((signal) => object.connectObject(signal, changed, this));
+    const follow = (window) => on(window, "notify::title", "notify::minimized", "position-changed", "size-changed", "unmanaged", "shown");
+    on(global.display, "notify::focus-window", "restacked");
+    global.display.connectObject("window-created", (_, window) => follow(window), this);
+    windows().forEach(follow);
+  }
+
+  disable() {
+    [global.display, ...windows()].forEach((object) => object.disconnectObject(this));
+    this.clients.forEach((client) => client.cancel.cancel());
+    this.service.stop();
+    this.service.close();
+    GLib.unlink(this.path);
+  }
+}

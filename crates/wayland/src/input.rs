@@ -1,0 +1,280 @@
+//! Real input: gives the window the focus, checks it before every press, and hands it back.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use deskhand_core::keys::Key;
+use deskhand_core::{
+    Channel, Code, Deadline, Events, Input, Point, Read, Rect, Result, Sent, Stroke, Tree, Window, WindowAction,
+    WindowId,
+};
+
+use crate::activity::Activity;
+use crate::device::{Device, Event, button_code};
+use crate::shell::{Kind, Scene, Shell};
+
+/// A compositor disconnects an app whose socket overflows, which takes a few hundred events.
+const MOST_UNREAD: u32 = 24;
+/// For each press, where the app cannot be asked whether it keeps up.
+const PACE: Duration = Duration::from_millis(3);
+
+#[derive(Clone)]
+pub struct RealInput {
+    pub shell: Arc<dyn Shell>,
+    /// Or why there is none.
+    pub device: Result<Arc<dyn Device>>,
+    pub activity: Arc<Activity>,
+    pub events: Arc<Events>,
+    pub tree: Arc<dyn Tree>,
+}
+
+impl RealInput {
+    fn focus(&self, id: WindowId, deadline: Deadline) -> Result<()> {
+        let (until, mut asked) = (deadline.min(Deadline::after(Duration::from_secs(2))), false);
+        loop {
+            let (mark, scene) = (self.events.mark(Some(0)), self.shell.scene(deadline)?);
+            let surface = scene.find(id)?;
+            if surface.focused && (asked || scene.cover(surface, surface.bounds).is_none()) {
+                return Ok(());
+            } else if !std::mem::replace(&mut asked, true) {
+                self.shell.perform(surface, WindowAction::Raise, deadline)?;
+            } else if until.passed() {
+                return Err(Code::NotActionable.because(
+                    "the compositor did not give the window the focus; a dialog, a menu or a launcher may hold it",
+                ));
+            } else {
+                self.events.wait(mark, Instant::now() + Duration::from_millis(50));
+            }
+        }
+    }
+}
+
+impl Input for RealInput {
+    fn background(&self, _window: &Window, _deadline: Deadline) -> Result<Box<dyn Channel>> {
+        Err(Code::BackgroundUnavailable
+            .because("Wayland has no input for a window without the focus; allow a takeover"))
+    }
+
+    fn takeover(&self, window: Option<&Window>, hand_back: bool, deadline: Deadline) -> Result<Box<dyn Channel>> {
+        let device = self.device.clone()?;
+        device.open(deadline)?;
+        let before = self.shell.scene(deadline)?;
+        let (target, input) = (window.map(|window| (window.id, window.pid)), self.clone());
+        let before = Some(before).filter(|_| hand_back && target.is_some());
+        let takeover = Takeover {
+            input,
+            device,
+            target,
+            before,
+            window: window.cloned(),
+            pointer: None,
+            held: Vec::new(),
+            unread: 0,
+        };
+        if let Some(window) = window {
+            self.focus(window.id, deadline)?;
+        }
+        Ok(Box::new(takeover))
+    }
+
+    fn user_idle(&self) -> Option<Duration> {
+        self.activity.user_idle()
+    }
+
+    fn can_type(&self, text: &str, deadline: Deadline) -> bool {
+        self.device.as_ref().map_or(true, |device| device.can_type(text, deadline))
+    }
+}
+
+struct Takeover {
+    input: RealInput,
+    device: Arc<dyn Device>,
+    /// The window and its process.
+    target: Option<(WindowId, u32)>,
+    window: Option<Window>,
+    /// How many presses the app may not have read yet.
+    unread: u32,
+    /// What to hand back.
+    before: Option<Scene>,
+    /// Where we last put the pointer.
+    pointer: Option<Point>,
+    /// What is down, and the events that release it.
+    held: Vec<(Held, Vec<Event>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Key(Key),
+    Button(u32),
+}
+
+impl Takeover {
+    fn emit(&self, events: &[Event], deadline: Deadline) -> Result<()> {
+        self.input
+            .activity
+            .note(events.iter().any(|event| matches!(event, Event::Key(_, true) | Event::Button(_, true))));
+        let sent = self.device.send(events, deadline).map_err(|error| error.sent(Sent::Maybe));
+        self.input.activity.note(false);
+        sent
+    }
+
+    /// Waits until the app has had a turn to read its input.
+    fn catch_up(&mut self, deadline: Deadline) -> Result<()> {
+        let (unread, root) = (std::mem::take(&mut self.unread), Read { depth: 0, ..Read::default() });
+        match self.window.as_ref().map(|window| self.input.tree.read(window, &root, deadline)) {
+            Some(Ok(_)) => {}
+            Some(Err(error)) if error.code == Code::AppNotResponding => return Err(error),
+            _ => std::thread::sleep(unread * PACE),
+        }
+        Ok(())
+    }
+
+    /// Refuses unless keys, and a press at `point`, would reach the target.
+    fn check(&mut self, point: Option<Point>, deadline: Deadline) -> Result<()> {
+        if self.unread >= MOST_UNREAD {
+            self.catch_up(deadline)?;
+        }
+        self.unread += 1;
+        let Some((id, pid)) = self.target else { return Ok(()) };
+        let scene = self.input.shell.scene(deadline)?;
+        let (surface, focused) = (scene.find(id)?, scene.focused());
+        let moved = |(now, ours): (Point, Point)| now.x.abs_diff(ours.x).max(now.y.abs_diff(ours.y)) > 2;
+        let in_popup = focused.is_some_and(|focused| focused.kind == Kind::Popup && focused.pid == pid);
+        if !surface.focused && !in_popup {
+            return Err(
+                Code::UserIntervened.because("the window lost the focus, so input stopped; look before going on")
+            );
+        } else if scene.pointer.zip(self.pointer).is_some_and(moved) {
+            self.pointer = None;
+            return Err(
+                Code::UserIntervened.because("the person moved the pointer, so input stopped; look before going on")
+            );
+        }
+        match point {
+            Some(_) if surface.unplaced => Err(Code::Unsupported.because(
+                "this compositor does not tell where the window is, so no point of it can be reached; act on its \
+                 elements, or on a screenshot of the display",
+            )),
+            Some(Point { x, y }) => {
+                let spot = Rect::new(x, y, 1, 1);
+                // Where popups are not listed, one may reach beyond the window, but no other window may be there.
+                let stranger = |other: &&crate::shell::Surface| {
+                    other.shown && other.pid != pid && other.bounds.contains(spot.origin())
+                };
+                let in_own = surface.bounds.contains(spot.origin())
+                    || scene.popups(surface).any(|popup| popup.bounds.contains(spot.origin()));
+                let beside = || scene.surfaces.iter().find(stranger).filter(|_| !in_own);
+                match scene.cover(surface, spot).or_else(beside) {
+                    Some(_) => Err(Code::NotActionable.because(
+                        "another window is on top at that point and would get the input; move one of the two with \
+                         `perform` place, or act on an element",
+                    )),
+                    None => Ok(()),
+                }
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn press(&mut self, what: Held, down: &[Event], up: Vec<Event>, deadline: Deadline) -> Result<()> {
+        self.release(what, deadline)?;
+        self.held.push((what, up));
+        self.emit(down, deadline)
+    }
+
+    fn release(&mut self, what: Held, deadline: Deadline) -> Result<()> {
+        let Some(index) = self.held.iter().position(|(held, _)| *held == what) else { return Ok(()) };
+        let (_, up) = self.held.remove(index);
+        self.emit(&up, deadline)
+    }
+
+    /// The events that press and release these keys, less the modifiers that are down already.
+    fn strokes(&self, mut codes: Vec<u32>) -> (Vec<Event>, Vec<Event>) {
+        codes.retain(|code| {
+            !self.held.iter().any(|(held, up)| {
+                matches!(held, Held::Key(key) if key.is_modifier()) && up.contains(&Event::Key(*code, false))
+            })
+        });
+        let down = codes.iter().map(|code| Event::Key(*code, true)).collect();
+        (down, codes.iter().rev().map(|code| Event::Key(*code, false)).collect())
+    }
+
+    fn type_text(&mut self, text: &str, deadline: Deadline) -> Result<()> {
+        let keyboard = self.device.keyboard(text, deadline)?;
+        let keys: Vec<_> = text.chars().map(|character| keyboard.character(character)).collect::<Result<_>>()?;
+        for (index, codes) in keys.into_iter().enumerate() {
+            self.check(None, deadline).map_err(|error| error.sent(if index == 0 { Sent::No } else { Sent::Yes }))?;
+            let (down, up) = self.strokes(codes);
+            self.emit(&[down, up].concat(), deadline)?;
+        }
+        Ok(())
+    }
+
+    fn undo(&mut self, deadline: Deadline) -> Result<()> {
+        let releases: Vec<Event> = self.held.drain(..).rev().flat_map(|(_, up)| up).collect();
+        if !releases.is_empty() {
+            self.emit(&releases, deadline)?;
+        }
+        let (Some(before), Some((id, pid))) = (self.before.take(), self.target) else { return Ok(()) };
+        // XWayland takes keys and the focus by different roads, and a paste needs the focus until it has begun.
+        let _ = self.catch_up(deadline.min(Deadline::after(Duration::from_secs(1))));
+        if let (Some(theirs), Some(_)) = (before.pointer, self.pointer) {
+            self.emit(&[Event::Move(theirs)], deadline)?;
+        }
+        let scene = self.input.shell.scene(deadline)?;
+        // A window that the person has turned to meanwhile keeps the focus.
+        let still_ours = scene.focused().is_none_or(|now| now.id == id.0 || now.pid == pid) || scene.find(id).is_err();
+        match before.focused().filter(|theirs| theirs.id != id.0 && still_ours).map(|theirs| WindowId(theirs.id)) {
+            Some(theirs) if scene.find(theirs).is_ok() => self.input.focus(theirs, deadline).or(Ok(())),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Channel for Takeover {
+    fn send(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()> {
+        match *stroke {
+            Stroke::Text(ref text) => self.type_text(text, deadline),
+            Stroke::Key { key, down: false } => self.release(Held::Key(key), deadline),
+            Stroke::Button { button, down: false, .. } => self.release(Held::Button(button_code(button)), deadline),
+            Stroke::Key { key, down: true } => {
+                let text = if let Key::Char(character) = key { character.to_string() } else { String::new() };
+                let in_shortcut = self.held.iter().any(|(held, _)| matches!(held, Held::Key(key) if key.is_modifier()));
+                let (down, up) = self.strokes(self.device.keyboard(&text, deadline)?.key(key, in_shortcut)?);
+                self.check(None, deadline)?;
+                self.press(Held::Key(key), &down, up, deadline)
+            }
+            Stroke::Button { button, down: true, .. } => {
+                let code = button_code(button);
+                self.check(self.pointer, deadline)?;
+                self.press(Held::Button(code), &[Event::Button(code, true)], vec![Event::Button(code, false)], deadline)
+            }
+            Stroke::Move(point) => {
+                // While a button is down, the window keeps the pointer wherever it goes.
+                let dragging = self.held.iter().any(|(held, _)| matches!(held, Held::Button(_)));
+                self.check(Some(point).filter(|_| !dragging), deadline)?;
+                self.pointer = Some(point);
+                self.emit(&[Event::Move(point)], deadline)
+            }
+            Stroke::Wheel { dx, dy } => {
+                self.check(self.pointer, deadline)?;
+                let across = std::iter::repeat_n(Event::Notch(dx.signum(), 0), dx.unsigned_abs() as usize);
+                let along = std::iter::repeat_n(Event::Notch(0, dy.signum()), dy.unsigned_abs() as usize);
+                across.chain(along).try_for_each(|notch| {
+                    self.emit(&[notch], deadline)?;
+                    self.check(self.pointer, deadline).map_err(|error| error.sent(Sent::Yes))
+                })
+            }
+        }
+    }
+
+    fn finish(mut self: Box<Self>, deadline: Deadline) -> Result<()> {
+        self.undo(deadline)
+    }
+}
+
+impl Drop for Takeover {
+    fn drop(&mut self) {
+        let _ = self.undo(Deadline::after(Duration::from_secs(2)));
+    }
+}

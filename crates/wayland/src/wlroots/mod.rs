@@ -1,0 +1,6 @@
+//! Compositors with the wlroots protocols, and sway's own socket.
+
+pub mod devices;
+pub mod screencopy;
+pub mod sway;
+pub mod toplevels;

@@ -3,12 +3,14 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use deskhand_core::{Deadline, Error, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_BYTES, SECRET, Selection, open, read_all, unreadable};
@@ -68,6 +70,26 @@ fn offer(selection: &mut dyn Selection, content: &Content, news: &Sender<News>, 
     selection.offer(if kinds.is_empty() { &[NOTHING] } else { &kinds }, news, deadline)
 }
 
+/// Returns once the reader has closed its end. GTK 3 drops a paste that it is still reading when the clipboard
+/// changes, and asks the next owner.
+fn deliver(pipe: OwnedFd, bytes: &[u8], done: impl FnOnce()) -> io::Result<()> {
+    let path = |file: &OwnedFd| format!("/proc/self/fd/{}", file.as_raw_fd());
+    // Names the pipe without being a writer, so that the reader comes to its end.
+    let handle = rustix::fs::open(path(&pipe), OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+    let _ = rustix::io::ioctl_fionbio(&pipe, false).map(|()| File::from(pipe).write_all(bytes));
+    done();
+    let (handle, deadline) = (handle?, Deadline::after(Duration::from_secs(1)));
+    while !deadline.passed() {
+        std::thread::sleep(Duration::from_millis(2));
+        let writer = rustix::fs::open(path(&handle), OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?;
+        // Without a reader, the writing end reports an error.
+        if poll(&mut [PollFd::new(&writer, PollFlags::empty())], Some(&Timespec::default()))? > 0 {
+            break;
+        }
+    }
+    Ok(())
+}
+
 pub fn keep(address: &Address, order: Order) -> Result<()> {
     serve(address, order).inspect_err(|error| report(&Report::Failed(error.clone())))
 }
@@ -95,9 +117,7 @@ fn serve(address: &Address, Order { formats, lend, patience }: Order) -> Result<
                 let asked = clock();
                 writers.retain(|writer: &std::thread::JoinHandle<()>| !writer.is_finished());
                 writers.push(std::thread::spawn(move || {
-                    let _ = rustix::io::ioctl_fionbio(&pipe, false);
-                    let _ = File::from(pipe).write_all(&found.unwrap_or_default());
-                    done();
+                    let _ = deliver(pipe, &found.unwrap_or_default(), done);
                     if kind != SECRET {
                         report(&Report::Fetched(asked));
                     }

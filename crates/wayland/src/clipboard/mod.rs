@@ -26,6 +26,7 @@ use crate::session::Session;
 const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "text/plain", "UTF8_STRING"];
 /// Password managers set it, and clipboard histories then look away.
 const SECRET: &str = "x-kde-passwordManagerHint";
+const AFTERMATH: Duration = Duration::from_millis(100);
 const MAX_BYTES: usize = 128 << 20;
 
 /// One way to the clipboard that needs no focus.
@@ -138,7 +139,10 @@ impl Loan for Lent {
     /// Clipboard managers fetch too, and at once. Only a fetch that follows our last key is the app's.
     fn fetched(&self, deadline: Deadline) -> Option<bool> {
         let mut reports = std::iter::from_fn(|| self.reports.recv_timeout(deadline.left()).ok());
-        Some(reports.any(|report| matches!(report, Report::Fetched(when) if when >= self.activity.pressed())))
+        let fetched = reports.any(|report| matches!(report, Report::Fetched(when) if when >= self.activity.pressed()));
+        // An app may go on to another format, or get its copy through XWayland or Mutter.
+        while fetched && !deadline.passed() && self.reports.recv_timeout(AFTERMATH).is_ok() {}
+        Some(fetched)
     }
 }
 

@@ -160,12 +160,15 @@ const REQUESTS = {
   },
 };
 
+function plugIn() {
+  const seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
+  const { KEYBOARD_DEVICE, POINTER_DEVICE } = Clutter.InputDeviceType;
+  return { seat, keyboard: seat.create_virtual_device(KEYBOARD_DEVICE), pointer: seat.create_virtual_device(POINTER_DEVICE) };
+}
+
 class Client {
-  constructor(connection) {
-    this.connection = connection;
-    this.seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
-    this.keyboard = this.seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
-    this.pointer = this.seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
+  constructor(connection, devices) {
+    Object.assign(this, { connection, ...devices });
     this.cancel = new Gio.Cancellable();
     this.releases = new Map();
     this.sending = Promise.resolve();
@@ -237,7 +240,6 @@ class Client {
       }
     } finally {
       this.release();
-      [this.keyboard, this.pointer].forEach((device) => device.run_dispose());
       this.connection.close_async(0, null, null);
     }
   }
@@ -251,7 +253,7 @@ class Bridge {
     this.service = new Gio.SocketService();
     this.service.add_address(Gio.UnixSocketAddress.new(this.path), Gio.SocketType.STREAM, Gio.SocketProtocol.DEFAULT, null);
     this.service.connect("incoming", (_, connection) => {
-      const client = new Client(connection);
+      const client = new Client(connection, (this.devices ??= plugIn()));
       const forget = () => this.clients.delete(client);
       this.clients.add(client);
       client.serve().then(forget, forget);
@@ -268,6 +270,7 @@ class Bridge {
   disable() {
     [global.display, ...windows()].forEach((object) => object.disconnectObject(this));
     this.clients.forEach((client) => client.cancel.cancel());
+    this.devices = null;
     this.service.stop();
     this.service.close();
     GLib.unlink(this.path);

@@ -60,7 +60,7 @@ impl Extension {
         Some(Self { socket, exchange: Mutex::new((0, answers)), keymap: Arc::default() })
     }
 
-    /// The extension's devices come with the connection, and on a seat without others the keymap comes with them.
+    /// The extension's devices come with its first client, and on a seat without others the keymap comes with them.
     pub fn follow_keymap(mut self, link: &Link, deadline: Deadline) -> Self {
         let _ = self.exchange(json!({"do": "Keyboard"}), deadline);
         self.keymap = Keymap::follow(link, deadline);

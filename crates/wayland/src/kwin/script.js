@@ -8,10 +8,10 @@ const id = (window) => parseInt(String(window.internalId).replace(/[{}-]/g, "").
 const rounded = (x, y, width, height) => ({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) });
 
 function content(window) {
-  const [frame, offset, size] = [window.frameGeometry, window.clientPos, window.clientSize];
-  const inner = window.clientGeometry;
-  if (inner) return rounded(inner.x, inner.y, inner.width, inner.height);
-  return rounded(frame.x + offset.x, frame.y + offset.y, size.width, size.height);
+  // KWin 5 has no `clientGeometry`. A frame lies around the buffer, and an app's own shadow around the frame.
+  const [frame, buffer] = [window.frameGeometry, window.bufferGeometry];
+  const inner = window.clientGeometry || (buffer.height < frame.height ? buffer : frame);
+  return rounded(inner.x, inner.y, inner.width, inner.height);
 }
 
 function describe(window) {

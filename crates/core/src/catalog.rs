@@ -67,7 +67,7 @@ pub fn flat_schema<T: JsonSchema>() -> Map<String, Value> {
 }
 
 impl Spec {
-    pub(crate) fn of<T: JsonSchema>(name: &'static str, effect: Effect, audience: Audience) -> Self {
+    pub fn of<T: JsonSchema>(name: &'static str, effect: Effect, audience: Audience) -> Self {
         let mut schema = Value::from(flat_schema::<T>());
         Self {
             name,
@@ -94,17 +94,11 @@ impl Spec {
         }
         schema
     }
-}
 
-impl Command {
-    /// Reads a call as a client sent it. Blank and null optional arguments are absent; numbers, booleans and lists
+    /// Reads arguments as a client sent them. Blank and null optional arguments are absent; numbers, booleans and lists
     /// may come as strings; choices may be in any letter case. Limits and ranges are checked here.
-    pub fn parse(tool: &str, arguments: Value) -> Result<Command> {
-        let invalid = |message: String| Code::InvalidArgument.because(message);
-        let spec = all().iter().find(|spec| spec.name == tool).ok_or_else(|| {
-            let names: Vec<_> = tools().map(|spec| spec.name).collect();
-            invalid(format!("there is no tool {:?}; the tools are {}", excerpt(tool), names.join(", ")))
-        })?;
+    pub fn read(&self, arguments: Value) -> Result<Map<String, Value>> {
+        let (tool, invalid) = (self.name, |message: String| Code::InvalidArgument.because(message));
         let given = match arguments {
             Value::Object(given) => given,
             Value::Null => Map::new(),
@@ -112,30 +106,43 @@ impl Command {
         };
         let mut clean = Map::new();
         for (name, value) in given {
-            let verbatim = matches!(name.as_str(), "text" | "value" | "code" | "prefix" | "suffix" | "keys");
+            let verbatim = matches!(name.as_str(), "text" | "value" | "code" | "prefix" | "suffix" | "keys" | "key");
             let blank = match &value {
                 Value::String(text) => text.is_empty() || !verbatim && text.trim().is_empty(),
                 Value::Array(items) => items.is_empty(),
                 _ => false,
             };
-            if value.is_null() || blank && !spec.required.contains(&name) {
+            if value.is_null() || blank && !self.required.contains(&name) {
                 continue;
             }
-            let Some(schema) = spec.arguments.get(&name) else {
-                let names: Vec<_> = spec.listed_arguments().map(|(name, _)| name.as_str()).collect();
+            let Some(schema) = self.arguments.get(&name) else {
+                let names: Vec<_> = self.listed_arguments().map(|(name, _)| name.as_str()).collect();
                 return Err(invalid(format!(
                     "{tool} has no argument {:?}; it takes {}",
                     excerpt(&name),
                     names.join(", ")
                 )));
             };
-            let longest = if matches!(name.as_str(), "text" | "value" | "code") { limits::TEXT } else { limits::WORDS };
-            let value = conform(value, schema, longest).map_err(|need| invalid(format!("`{name}` must be {need}")))?;
+            let value =
+                conform(value, schema, longest(&name)).map_err(|need| invalid(format!("`{name}` must be {need}")))?;
             clean.insert(name, value);
         }
-        if let Some(missing) = spec.required.iter().find(|name| !clean.contains_key(*name)) {
+        if let Some(missing) = self.required.iter().find(|name| !clean.contains_key(*name)) {
             return Err(invalid(format!("{tool} needs `{missing}`")));
         }
+        Ok(clean)
+    }
+}
+
+impl Command {
+    /// Reads a call as a client sent it; see [`Spec::read`].
+    pub fn parse(tool: &str, arguments: Value) -> Result<Command> {
+        let invalid = |message: String| Code::InvalidArgument.because(message);
+        let spec = all().iter().find(|spec| spec.name == tool).ok_or_else(|| {
+            let names: Vec<_> = tools().map(|spec| spec.name).collect();
+            invalid(format!("there is no tool {:?}; the tools are {}", excerpt(tool), names.join(", ")))
+        })?;
+        let clean = spec.read(arguments)?;
         serde_json::from_value(json!({"tool": tool, "args": clean})).map_err(|error| invalid(error.to_string()))
     }
 
@@ -145,6 +152,10 @@ impl Command {
         arguments.retain(|_, value| !value.is_null());
         arguments
     }
+}
+
+fn longest(argument: &str) -> usize {
+    if matches!(argument, "text" | "value" | "code") { limits::TEXT } else { limits::WORDS }
 }
 
 fn excerpt(text: &str) -> String {
@@ -176,6 +187,7 @@ fn conform(value: Value, schema: &Value, longest: usize) -> std::result::Result<
             _ => Err("true or false".into()),
         },
         "array" => conform_list(value, schema),
+        "object" => conform_object(value, schema),
         kind => {
             let number = word().parse::<f64>().ok().filter(|number| number.is_finite()).ok_or("a number")?;
             let least = schema["minimum"].as_f64().unwrap_or(i32::MIN.into());
@@ -215,4 +227,27 @@ fn conform_list(value: Value, schema: &Value) -> std::result::Result<Value, Stri
     let each =
         |item| conform(item, &schema["items"], limits::WORDS).map_err(|need| format!("a list, each item {need}"));
     items.into_iter().map(each).collect()
+}
+
+/// An object may also come as JSON text, or as a list of its fields in order: `[x, y]`.
+fn conform_object(value: Value, schema: &Value) -> std::result::Result<Value, String> {
+    let fields = schema["properties"].as_object().ok_or("left out")?;
+    let shape = || format!("an object with {}", fields.keys().cloned().collect::<Vec<_>>().join(", "));
+    let given: Map<_, _> = match value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value) {
+        Value::Object(given) => given,
+        Value::Array(items) if items.len() == fields.len() => fields.keys().cloned().zip(items).collect(),
+        _ => return Err(shape()),
+    };
+    let required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+    let mut clean = Map::new();
+    for (name, value) in given.into_iter().filter(|(name, value)| !value.is_null() && (value != "" || required(name))) {
+        let field = fields.get(&name).ok_or_else(|| format!("{}, not {:?}", shape(), excerpt(&name)))?;
+        let value =
+            conform(value, field, longest(&name)).map_err(|need| format!("an object whose `{name}` is {need}"))?;
+        clean.insert(name, value);
+    }
+    match fields.keys().find(|name| required(name) && !clean.contains_key(*name)) {
+        Some(missing) => Err(format!("an object with `{missing}`")),
+        None => Ok(clean.into()),
+    }
 }

@@ -18,6 +18,7 @@ mod node;
 pub mod outcome;
 mod role;
 mod seam;
+pub mod text;
 mod tree;
 mod window;
 

@@ -17,17 +17,12 @@ impl Dialect for Native {
     }
 
     fn tools(&self, _: Option<Desk>) -> Vec<Tool> {
-        let tool = |spec: &'static catalog::Spec| Tool {
-            name: spec.name,
-            description: spec.description.clone(),
-            schema: spec.input_schema(),
-            impact: match (spec.effect, spec.name) {
-                (Effect::Reads, _) => Impact::Reads,
-                (_, "select" | "control") => Impact::Harmless,
-                _ => Impact::Destructive,
-            },
+        let impact = |spec: &catalog::Spec| match (spec.effect, spec.name) {
+            (Effect::Reads, _) => Impact::Reads,
+            (_, "select" | "control") => Impact::Harmless,
+            _ => Impact::Destructive,
         };
-        catalog::tools().map(tool).collect()
+        catalog::tools().map(|spec| Tool::new(spec, impact(spec))).collect()
     }
 
     fn call(&self, desk: Desk, tool: &str, arguments: Value) -> Reply {

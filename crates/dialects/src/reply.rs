@@ -1,7 +1,7 @@
 //! What a tool answers, in the shape of an MCP result.
 
 use deskhand_core::outcome::{Outcome, Picture};
-use deskhand_core::{Error, Result};
+use deskhand_core::{Error, Result, text};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -28,6 +28,19 @@ pub struct Reply {
 impl Reply {
     pub fn text(text: impl Into<String>) -> Self {
         Self { content: vec![Content::Text { text: text.into() }], ..Self::default() }
+    }
+
+    /// JSON that models read as text, and programs as data.
+    pub(crate) fn json(data: Value) -> Self {
+        Self::text(text::defuse(&data.to_string())).with_data(data)
+    }
+
+    pub(crate) fn with_data(self, data: Value) -> Self {
+        Self { data, ..self }
+    }
+
+    pub(crate) fn image(picture: Picture) -> Self {
+        Self::default().with_image(Some(picture))
     }
 
     pub(crate) fn with_image(mut self, picture: Option<Picture>) -> Self {

@@ -1,1 +1,17 @@
-//! The Windows backend.
+//! The Windows backend. All but `os` is free of Windows calls, and is tested on any host.
+
+pub mod formats;
+pub mod keys;
+pub mod maths;
+#[cfg(windows)]
+mod os;
+pub mod roles;
+pub mod toolkit;
+pub mod walk;
+
+#[cfg(windows)]
+pub use os::{
+    connect,
+    guard::serve_if_asked,
+    witness::{show as show_witness, witness},
+};

@@ -1,0 +1,21 @@
+//! The desktop of this Windows session.
+
+use std::process::ExitCode;
+
+use deskhand_core::Code;
+use deskhand_engine::Connect;
+
+pub fn run(main: fn() -> ExitCode) -> ExitCode {
+    deskhand_windows::serve_if_asked();
+    if std::env::args_os().nth(1).is_some_and(|mode| mode == "--witness") {
+        deskhand_windows::witness();
+    }
+    main()
+}
+
+pub fn connector(desktop: Option<&str>) -> Connect {
+    if desktop.is_none() {
+        return Box::new(deskhand_windows::connect);
+    }
+    Box::new(|_| Err(Code::Unsupported.because("Windows has no private desktops; leave out --desktop")))
+}

@@ -1,0 +1,131 @@
+//! The list of windows. All questions about all windows are in flight at once.
+
+use deskhand_core::{Rect, Window, WindowId};
+use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, MapState};
+
+use crate::fault::{Result, unless_gone};
+use crate::server::Server;
+
+impl Server {
+    /// Back to front.
+    pub fn clients(&self) -> Result<Vec<xproto::Window>> {
+        let stacked = self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?.numbers()?;
+        if !self.is_managed()? {
+            let children = self.children(|_| true)?.into_iter();
+            return Ok(children.filter(|child| !child.override_redirect).map(|child| child.id).collect());
+        }
+        if stacked.is_empty() { self.property(self.root, self.atoms._NET_CLIENT_LIST)?.numbers() } else { Ok(stacked) }
+    }
+
+    /// The window that the person works in.
+    pub fn active(&self) -> Result<Option<xproto::Window>> {
+        match self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?.numbers()?.first() {
+            Some(&active) => Ok(Some(active).filter(|active| *active != 0)),
+            None => Ok(self.lineage(self.focus()?)?.pop()),
+        }
+    }
+
+    /// Front to back.
+    pub fn windows(&self) -> Result<Vec<Window>> {
+        self.drain()?;
+        let asked = self.clients()?.into_iter().rev().map(|id| self.describe(id)).collect::<Result<Vec<_>>>()?;
+        let active = self.active()?.map(|active| WindowId(active.into()));
+        let mut windows = asked.into_iter().filter_map(|answer| answer().transpose()).collect::<Result<Vec<_>>>()?;
+        let listed: Vec<_> = windows.iter().map(|window| window.id).collect();
+        for window in &mut windows {
+            window.focused = Some(window.id) == active;
+            // A dialog of a whole app names the root, or a window that is never shown.
+            window.owner = window.owner.filter(|owner| *owner != window.id && listed.contains(owner));
+        }
+        Ok(windows)
+    }
+
+    /// Asks, and gives what reads the answers: `None` for a window that has closed or is not an app's.
+    fn describe(&self, id: xproto::Window) -> Result<impl FnOnce() -> Result<Option<Window>>> {
+        let atoms = &self.atoms;
+        let kind = self.property(id, atoms._NET_WM_WINDOW_TYPE)?;
+        let state = self.property(id, atoms._NET_WM_STATE)?;
+        let title = self.property(id, atoms._NET_WM_NAME)?;
+        let old_title = self.property(id, AtomEnum::WM_NAME)?;
+        let class = self.property(id, AtomEnum::WM_CLASS)?;
+        let owner = self.property(id, AtomEnum::WM_TRANSIENT_FOR)?;
+        let shadow = self.property(id, atoms._GTK_FRAME_EXTENTS)?;
+        let pid = self.pid(id)?;
+        let size = self.x.get_geometry(id)?;
+        let place = self.x.translate_coordinates(id, self.root, 0, 0)?;
+        Ok(move || {
+            let (Some(size), Some(place)) = (unless_gone(size.reply())?, unless_gone(place.reply())?) else {
+                return Ok(None);
+            };
+            let furniture = [
+                atoms._NET_WM_WINDOW_TYPE_COMBO,
+                atoms._NET_WM_WINDOW_TYPE_DESKTOP,
+                atoms._NET_WM_WINDOW_TYPE_DND,
+                atoms._NET_WM_WINDOW_TYPE_DOCK,
+                atoms._NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+                atoms._NET_WM_WINDOW_TYPE_NOTIFICATION,
+                atoms._NET_WM_WINDOW_TYPE_POPUP_MENU,
+                atoms._NET_WM_WINDOW_TYPE_SPLASH,
+                atoms._NET_WM_WINDOW_TYPE_TOOLTIP,
+            ];
+            if kind.number()?.is_some_and(|kind| furniture.contains(&kind)) {
+                return Ok(None);
+            }
+            let (state, title, pid, class) = (state.numbers()?, title.text()?, pid.get()?, class.text()?);
+            let class = class.split('\0').take(2).filter(|name| !name.is_empty()).last().unwrap_or_default();
+            let whole = Rect::new(place.dst_x.into(), place.dst_y.into(), size.width.into(), size.height.into());
+            let [left, right, top, bottom] = margins(&shadow.numbers()?);
+            let inner = Rect::between(whole.x + left, whole.y + top, whole.right() - right, whole.bottom() - bottom);
+            Ok(Some(Window {
+                id: WindowId(id.into()),
+                pid,
+                app: app_name(class, pid),
+                class: class.to_owned(),
+                title: if title.is_empty() { old_title.text()? } else { title },
+                bounds: if inner.is_empty() { whole } else { inner },
+                owner: owner.number()?.map(|owner| WindowId(owner.into())),
+                modal: state.contains(&atoms._NET_WM_STATE_MODAL),
+                minimized: state.contains(&atoms._NET_WM_STATE_HIDDEN),
+                ..Window::default()
+            }))
+        })
+    }
+
+    pub fn is_shown(&self, window: xproto::Window) -> Result<bool> {
+        Ok(self.x.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE)
+    }
+}
+
+/// The shadow that a window draws around itself: left, right, top and bottom.
+pub fn margins(extents: &[u32]) -> [i32; 4] {
+    <[u32; 4]>::try_from(extents).unwrap_or_default().map(|margin| i32::from(margin as u16))
+}
+
+/// `mousepad` for the classes `Mousepad` and `org.xfce.mousepad`; the program's name for a window without a class.
+fn app_name(class: &str, pid: u32) -> String {
+    let parts: Vec<_> = class.trim_end_matches(".desktop").split('.').collect();
+    match parts[..] {
+        [""] => std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or("unknown".into()).trim().to_lowercase(),
+        [_, _, .., last] if last.starts_with(char::is_alphabetic) => last.to_lowercase(),
+        [_, vendor] if class.ends_with(".desktop") => vendor.to_lowercase(),
+        _ => class.to_lowercase(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_app_is_named_after_its_class() {
+        let names = [
+            ("Mousepad", "mousepad"),
+            ("org.gnome.Nautilus", "nautilus"),
+            ("org.telegram.desktop", "telegram"),
+            ("Gimp-2.10", "gimp-2.10"),
+            ("Tool-1.2.3", "tool-1.2.3"),
+            ("", "unknown"),
+        ];
+        for (class, name) in names {
+            assert_eq!(super::app_name(class, 0), name);
+        }
+    }
+}

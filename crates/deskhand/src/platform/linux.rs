@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
     match std::env::args_os().nth(1).as_ref().and_then(|mode| mode.to_str()) {
         Some(deskhand_desktop::SUPERVISOR_MODE) => deskhand_desktop::supervisor_main(),
+        Some(deskhand_x11::GUARDIAN_MODE) => deskhand_x11::guardian_main(),
         _ => main(),
     }
 }

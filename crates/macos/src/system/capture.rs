@@ -1,0 +1,187 @@
+//! Screenshots through ScreenCaptureKit.
+
+use std::ptr::NonNull;
+use std::sync::mpsc;
+
+use block2::{DynBlock, RcBlock};
+use deskhand_core::{Capture, Code, Deadline, Image, Rect, Result, Window};
+use objc2::rc::{Retained, autoreleasepool};
+use objc2::runtime::{AnyClass, NSObjectProtocol};
+use objc2::{AnyThread, Message, sel};
+use objc2_core_graphics::{
+    CGBitmapContextCreate, CGColorSpace, CGContext, CGImage, CGImageAlphaInfo, kCGColorSpaceSRGB,
+};
+use objc2_foundation::{NSArray, NSError};
+use objc2_screen_capture_kit::{SCContentFilter, SCScreenshotManager, SCShareableContent, SCStreamConfiguration};
+
+use super::focus::Spot;
+use super::{Mac, host, server, windows};
+use crate::grants::Grant;
+use crate::screens::Canvas;
+use crate::surfaces;
+
+/// From macOS 14 on.
+pub fn supported() -> bool {
+    AnyClass::get(c"SCScreenshotManager").is_some()
+}
+
+/// An immutable object on its way from a completion handler to the thread that waits for it.
+struct Handed<T>(Retained<T>);
+
+// SAFETY: the handler's thread keeps no use of it, and the images, lists and apps that we wait for are thread-safe.
+unsafe impl<T> Send for Handed<T> {}
+
+/// Makes a call that ends in a completion handler. `None` at the deadline, since some handlers are never called.
+pub fn completion<T: Message + 'static>(
+    deadline: Deadline,
+    call: impl FnOnce(&DynBlock<dyn Fn(*mut T, *mut NSError)>),
+) -> Option<std::result::Result<Retained<T>, String>> {
+    let (sender, receiver) = mpsc::channel();
+    call(&RcBlock::new(move |result: *mut T, error: *mut NSError| {
+        // SAFETY: each is null, or lives for the length of the handler.
+        let (result, error) = unsafe { (Retained::retain(result), NonNull::new(error).map(|error| error.as_ref())) };
+        let why = || error.map_or("no reason was given".into(), |error| error.localizedDescription().to_string());
+        // Nobody listens after the deadline.
+        let _ = sender.send(result.map(Handed).ok_or_else(why));
+    }));
+    receiver.recv_timeout(deadline.left()).ok().map(|result| result.map(|handed| handed.0))
+}
+
+fn captured<T>(outcome: Option<std::result::Result<T, String>>) -> Result<T> {
+    let late =
+        || Code::Timeout.because("macOS gave no screenshot in time; see whether it is asking the user for leave");
+    outcome
+        .ok_or_else(late)?
+        .map_err(|why| Code::Unsupported.because(format!("macOS gave no screenshot ({why}); run `deskhand doctor`")))
+}
+
+fn content(on_screen_only: bool, deadline: Deadline) -> Result<Retained<SCShareableContent>> {
+    host::require(Grant::ScreenRecording)?;
+    if !supported() {
+        return Err(Code::Unsupported.because("screenshots need macOS 14 or later; use `observe`"));
+    }
+    // SAFETY: the block has the declared type, and is copied by the callee.
+    captured(completion(deadline, |done| unsafe {
+        SCShareableContent::getShareableContentExcludingDesktopWindows_onScreenWindowsOnly_completionHandler(
+            true,
+            on_screen_only,
+            done,
+        );
+    }))
+}
+
+/// At the finest scale of the displays that `area` touches.
+fn canvas(area: Rect) -> Canvas {
+    let touched = windows::screens().into_iter().filter(|(display, _)| display.bounds.intersection(area).is_some());
+    Canvas { area, scale: touched.map(|(display, _)| display.scale).fold(1.0, f64::max) }
+}
+
+/// `part` is what the picture shows, in desktop coordinates. `source` is that part within a display.
+fn shoot(
+    filter: &SCContentFilter,
+    part: Canvas,
+    source: Option<Rect>,
+    deadline: Deadline,
+) -> Result<(Rect, Retained<CGImage>)> {
+    let (width, height) = part.size();
+    // SAFETY: the setters take plain values and exist on macOS 14, but for the one that is tested for. The colour
+    // space's name is a constant, so it outlives the configuration, which does not retain it.
+    let image = completion(deadline, |done| unsafe {
+        let configuration = SCStreamConfiguration::new();
+        configuration.setWidth(width);
+        configuration.setHeight(height);
+        configuration.setScalesToFit(true);
+        configuration.setShowsCursor(false);
+        configuration.setColorSpaceName(kCGColorSpaceSRGB);
+        configuration.setIgnoreShadowsSingleWindow(true);
+        configuration.setIgnoreGlobalClipSingleWindow(true);
+        match source {
+            Some(source) => configuration.setSourceRect(server::cg_rect(source)),
+            // They would be squeezed into the window's size; we draw them ourselves.
+            None if configuration.respondsToSelector(sel!(setIncludeChildWindows:)) => {
+                configuration.setIncludeChildWindows(false)
+            }
+            None => {}
+        }
+        SCScreenshotManager::captureImageWithFilter_configuration_completionHandler(filter, &configuration, Some(done));
+    });
+    Ok((part.area, captured(image)?))
+}
+
+/// Draws the pictures in order over black.
+fn compose(canvas: Canvas, pictures: &[(Rect, Retained<CGImage>)], from_screen: bool) -> Result<Image> {
+    let (width, height) = canvas.size();
+    let mut rgbx = vec![0_u8; width * height * 4];
+    // SAFETY: the buffer has the stated size and outlives the context; the colour space's name is a constant.
+    let context = unsafe {
+        let (space, layout) = (CGColorSpace::with_name(Some(kCGColorSpaceSRGB)), CGImageAlphaInfo::NoneSkipLast.0);
+        CGBitmapContextCreate(rgbx.as_mut_ptr().cast(), width, height, 8, width * 4, space.as_deref(), layout)
+    };
+    let context = context.ok_or_else(|| Code::Internal.because("macOS made no bitmap; ask for a smaller area"))?;
+    for (area, picture) in pictures {
+        CGContext::draw_image(Some(&context), server::cg_rect(canvas.place(*area)), Some(picture));
+    }
+    drop(context);
+    let rgb = rgbx.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    Ok(Image { width: width as u32, height: height as u32, rgb, area: canvas.area, from_screen })
+}
+
+impl Capture for Mac {
+    fn window(&self, window: &Window, deadline: Deadline) -> Result<Image> {
+        autoreleasepool(|_| {
+            let (id, all) = (Spot::of(window).window, server::surfaces());
+            let gone = || Code::NotFound.because("the window is gone; list the windows");
+            let family = surfaces::family(&all, id);
+            let canvas = canvas(family.iter().map(|member| member.bounds).reduce(Rect::union).ok_or_else(gone)?);
+            let content = content(family.iter().all(|member| member.on_screen), deadline)?;
+            let mut pictures = Vec::new();
+            for member in family.iter().rev() {
+                // SAFETY: these read properties of live objects, and make a filter of one of them.
+                let filter = unsafe {
+                    let shareable = content.windows().iter().find(|shareable| shareable.windowID() == member.id);
+                    shareable
+                        .map(|one| SCContentFilter::initWithDesktopIndependentWindow(SCContentFilter::alloc(), &one))
+                };
+                match filter {
+                    Some(filter) => {
+                        pictures.push(shoot(&filter, Canvas { area: member.bounds, ..canvas }, None, deadline)?)
+                    }
+                    None if member.id == id => return Err(gone()),
+                    // A popup that has just closed.
+                    None => {}
+                }
+            }
+            compose(canvas, &pictures, false)
+        })
+    }
+
+    fn screen(&self, area: Rect, deadline: Deadline) -> Result<Image> {
+        autoreleasepool(|_| {
+            let (content, canvas, mut pictures) = (content(true, deadline)?, canvas(area), Vec::new());
+            // SAFETY: it reads a property of a live object.
+            for display in unsafe { content.displays() } {
+                // SAFETY: it reads a property of a live display, and makes a filter of it.
+                let (frame, filter) = unsafe {
+                    let filter = SCContentFilter::initWithDisplay_excludingWindows(
+                        SCContentFilter::alloc(),
+                        &display,
+                        &NSArray::new(),
+                    );
+                    (server::rect(display.frame()), filter)
+                };
+                if let Some(part) = frame.intersection(area) {
+                    pictures.push(shoot(
+                        &filter,
+                        Canvas { area: part, ..canvas },
+                        Some(part.moved(-frame.x, -frame.y)),
+                        deadline,
+                    )?);
+                }
+            }
+            if pictures.is_empty() {
+                return Err(Code::NoDesktop.because("no display that is awake shows that area; list the displays"));
+            }
+            compose(canvas, &pictures, true)
+        })
+    }
+}

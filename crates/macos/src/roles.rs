@@ -16,7 +16,7 @@ pub fn role(role: &str, subrole: &str) -> Role {
         ("AXWebArea", _) => Document,
         ("AXScrollArea", _) => ScrollArea,
         ("AXToolbar", _) => Toolbar,
-        ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle" | "AXColorWell", _) => Button,
+        ("AXButton" | "AXDisclosureTriangle" | "AXColorWell", _) => Button,
         ("AXCheckBox", _) => Checkbox,
         ("AXRadioButton", _) => Radio,
         ("AXTextField" | "AXSecureTextField" | "AXDateField" | "AXTimeField" | "AXDateTimeArea", _) => Textfield,
@@ -39,7 +39,7 @@ pub fn role(role: &str, subrole: &str) -> Role {
         ("AXCell", _) => Cell,
         ("AXTabGroup", _) => TabList,
         ("AXMenuBar", _) => MenuBar,
-        ("AXMenu" | "AXMenuBarItem", _) => Menu,
+        ("AXMenu" | "AXMenuBarItem" | "AXMenuButton", _) => Menu,
         ("AXMenuItem", _) => MenuItem,
         _ => Group,
     }
@@ -73,6 +73,7 @@ mod tests {
         assert_eq!(role("AXCheckBox", "AXSwitch"), Role::Switch);
         assert_eq!(role("AXWindow", "AXDialog"), Role::Dialog);
         assert_eq!(role("AXWindow", "AXStandardWindow"), Role::Window);
+        assert_eq!(role("AXMenuButton", ""), Role::Menu, "by its role the route table knows that it opens one");
         assert_eq!(role("AXSomethingNew", ""), Role::Group);
     }
 

@@ -68,7 +68,8 @@ impl<E: Element> Walk<'_, E> {
     fn visit(&mut self, visit: &Visit<E>) -> Reply<()> {
         let mut attributes = visit.element.read(describe::GLANCE, self.deadline)?;
         let (frame, role) = (attributes.frame(), describe::role(&attributes));
-        let floats = matches!(role, Role::Window | Role::Dialog | Role::Menu | Role::MenuItem);
+        let floats =
+            matches!(role, Role::Window | Role::Dialog | Role::MenuItem) || attributes.text("AXRole") == "AXMenu";
         let clip = visit.clip.filter(|_| !floats);
         let hidden = frame.is_some_and(|frame| is_hidden(role, frame, clip));
         let wanted = visit.row.map_or(self.read.hidden, |row| matches!(row, Row::Paged));

@@ -36,7 +36,7 @@ struct Line {
 
 impl Input for Mac {
     fn background(&self, window: &Window, _: Deadline) -> Result<Box<dyn Channel>> {
-        let (target, refuse) = (Spot::of(window), |why| Err(Code::BackgroundUnavailable.because(why)));
+        let (target, refuse) = (Spot::of(window), |why| Err(Code::Unsupported.because(why)));
         let mut line = Line::new(Some(window))?;
         if !server::shown().iter().any(|surface| surface.id == target.window) {
             return refuse("a window that is minimized, hidden or on another Space takes no events; restore it first");
@@ -129,7 +129,7 @@ impl Line {
     }
 
     fn check_keys(&self, target: Spot, events: &[Event], deadline: Deadline) -> Result<()> {
-        let refuse = |why| Err(Code::BackgroundUnavailable.because(why));
+        let refuse = |why| Err(Code::Unsupported.because(why));
         let reaches_target =
             || if self.is_real() { target.has_keyboard(deadline) } else { target.takes_keys(deadline) == Some(true) };
         let modified = || events.iter().map(Event::flags).chain([tap::held_flags()]).any(keys::has_modifier);
@@ -182,6 +182,7 @@ impl Channel for Line {
         let releases = gesture::releases(stroke);
         if !releases {
             match (self.target, stroke) {
+                _ if events.is_empty() => {}
                 (Some(target), Stroke::Key { .. } | Stroke::Text(_)) => self.check_keys(target, &events, deadline)?,
                 // A drag stays with the surface where it began.
                 (Some(target), _) if !self.gesture.is_dragging() => self.aim(target, next.at(), deadline)?,

@@ -2,8 +2,10 @@
 
 mod cli;
 mod daemon;
+mod demo;
 #[cfg(target_os = "linux")]
 mod desktops;
+mod doctor;
 mod mcp;
 mod options;
 mod platform;
@@ -30,6 +32,10 @@ enum Job {
     /// Start, list and stop private desktops that nobody else is looking at
     #[cfg(target_os = "linux")]
     Desktop(desktops::Args),
+    /// Watch a real task in Mousepad on a private desktop, step by step
+    Demo,
+    /// Show what works here, what does not, and what mends it
+    Doctor(doctor::Args),
     /// Stop every client's input at once, until `deskhand resume`
     Stop,
     /// Let clients act again after a stop
@@ -44,6 +50,8 @@ impl Job {
             Job::Daemon(args) => daemon::run(args, options)?,
             #[cfg(target_os = "linux")]
             Job::Desktop(args) => desktops::run(args, options)?,
+            Job::Demo => demo::run(options)?,
+            Job::Doctor(args) => return doctor::run(args, options),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
                 println!("stopped: no client can act until you run `deskhand resume`");

@@ -1,5 +1,6 @@
 //! One entry point for set-up, tests, benchmarks and releases.
 
+mod bench;
 mod check;
 mod setup;
 mod shell;
@@ -14,6 +15,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("demo", "do a real task in Mousepad on a private desktop", demo),
     ("test", "run every test; with words, only the Rust tests whose names have them", check::test),
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
+    ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
     ("setup", "install all that the tests need; the other tasks do so by themselves", |_| setup::for_tests()),
 ];
 

@@ -16,7 +16,7 @@ pub use cover::Cover;
 pub use desktop::{Desktop, Home};
 pub use mcp::Mcp;
 pub use observer::{Observer, Snapshot, XWindow};
-pub use process::{Output, Process, Run, is_running, memory_kb, signal};
+pub use process::{Output, Process, Run, family, is_running, memory_kb, signal};
 pub use reply::{Image, Reply};
 pub use rustix::process::Signal;
 pub use serde_json::{Value, json};

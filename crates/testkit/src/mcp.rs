@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -15,6 +16,8 @@ pub struct Mcp {
     pub unread: Vec<Value>,
     /// The result of `initialize`.
     pub server: Value,
+    /// How long an answer may take.
+    pub patience: Duration,
     last_id: u64,
 }
 
@@ -42,7 +45,7 @@ impl Mcp {
         let output = BufReader::with_capacity(1 << 16, process.0.stdout.take().unwrap());
         let (sender, lines) = channel();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { process, lines, unread: Vec::new(), server: Value::Null, last_id: 0 }
+        Self { process, lines, unread: Vec::new(), server: Value::Null, patience: PATIENCE, last_id: 0 }
     }
 
     /// Writes one line, of JSON or not.
@@ -59,7 +62,7 @@ impl Mcp {
             if let Some(index) = self.unread.iter().position(&wanted) {
                 return self.unread.remove(index);
             }
-            let line = self.lines.recv_timeout(PATIENCE).expect("the server answers");
+            let line = self.lines.recv_timeout(self.patience).expect("the server answers");
             self.unread.push(serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON on stdout: {line}")));
         }
     }

@@ -38,7 +38,7 @@ pub struct Snapshot {
     pub locks: u16,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct XWindow {
     pub id: u32,
     pub title: String,

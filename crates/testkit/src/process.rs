@@ -51,6 +51,19 @@ pub fn is_running(pid: u32) -> bool {
     status_field(pid, "State:").is_some_and(|state| state != "Z")
 }
 
+/// The process and all below it.
+pub fn family(pid: u32) -> Vec<u32> {
+    let pids =
+        std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let parents: Vec<(u32, u32)> =
+        pids.filter_map(|pid| Some((pid, status_field(pid, "PPid:")?.parse().ok()?))).collect();
+    let children = |level: &Vec<u32>| {
+        let below = parents.iter().filter(|(_, parent)| level.contains(parent)).map(|(pid, _)| *pid);
+        Some(below.collect::<Vec<_>>()).filter(|below| !below.is_empty())
+    };
+    std::iter::successors(Some(vec![pid]), children).flatten().collect()
+}
+
 /// Resident memory.
 pub fn memory_kb(pid: u32) -> u64 {
     status_field(pid, "VmRSS:").expect("the process runs").parse().unwrap()

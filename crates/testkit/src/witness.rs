@@ -71,7 +71,7 @@ impl<'a> Fixture<'a> {
         self.arg(&format!("--rows={rows}"))
     }
 
-    /// `--animate`, `--app=NAME`, `--page=FILE` or a browser's own flag.
+    /// `--animate`, `--echo`, `--app=NAME`, `--page=FILE` or a browser's own flag.
     pub fn arg(mut self, argument: &str) -> Self {
         self.command.arg(argument);
         self

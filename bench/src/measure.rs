@@ -1,0 +1,45 @@
+//! Sampling, and the checks that a sample counts.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use crate::table::Cell;
+
+/// `None` if it panicked.
+pub fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// `job` gives `None` where the driver has no way to do it.
+pub fn cell(job: impl FnOnce() -> Option<f64>) -> Cell {
+    survive(job).map_or(Cell::Failed, |figure| figure.map_or(Cell::Cannot, Cell::Figure))
+}
+
+/// With the milliseconds that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    (work(), began.elapsed().as_secs_f64() * 1e3)
+}
+
+/// The median of as many rounds as fit in 0.7 s: at most 101, and at least 3 unless two take over 3 s.
+pub fn median(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
+    let (began, mut samples) = (Instant::now(), Vec::new());
+    loop {
+        samples.push(round()?);
+        let seconds = began.elapsed().as_secs_f64();
+        if matches!((samples.len(), seconds), (101, _) | (3.., 0.7..) | (2, 3.0..)) {
+            samples.sort_by(f64::total_cmp);
+            return Some(samples[(samples.len() - 1) / 2]);
+        }
+    }
+}
+
+/// Waits, less patiently than a test, for a witness to confirm an action.
+#[track_caller]
+pub fn confirm(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(3), "nothing confirms {what:.200}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}

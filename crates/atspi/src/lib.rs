@@ -1,1 +1,186 @@
 //! Accessibility trees on Linux, through AT-SPI.
+#![cfg(target_os = "linux")]
+
+mod act;
+mod bus;
+mod frame;
+mod link;
+mod protocol;
+mod read;
+mod socket;
+mod text;
+mod toolkit;
+mod vocabulary;
+mod watch;
+mod wire;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use deskhand_core::{
+    Check, Code, Deadline, Error, Events, Facts, Node, NodeId, Read, Result, Semantic, Toolkit, Tree, Window, WindowId,
+};
+use parking_lot::Mutex;
+
+use bus::{App, Bus, Purpose};
+use frame::Frame;
+use link::Link;
+use protocol::Handle;
+use socket::Fault;
+use wire::Object;
+
+/// Windows that are remembered before all are forgotten, to be found again as needed.
+const WINDOWS: usize = 512;
+
+pub struct Atspi {
+    bus: Bus,
+    events: Arc<Events>,
+    watches: watch::Watches,
+    windows: Mutex<HashMap<(u32, WindowId), Known>>,
+}
+
+#[derive(Clone, Default)]
+struct Known {
+    toolkit: Option<Toolkit>,
+    frame: Option<(Arc<App>, Object)>,
+}
+
+fn failure(window: &Window, fault: Fault) -> Error {
+    let app = &window.app;
+    match fault {
+        Fault::Silent => Code::AppNotResponding.because(format!("{app} does not answer; wait, then try again")),
+        Fault::Closed => Code::StaleRef.because(format!("{app} closed its accessibility connection; observe again")),
+        Fault::Refused(_) => Code::StaleRef.because(format!("the element is no longer in {app}; observe again")),
+    }
+}
+
+fn handle(element: &NodeId) -> Result<&Handle> {
+    element.handle().ok_or_else(|| Code::StaleRef.because("the element is from another desktop; observe again"))
+}
+
+/// A Flatpak app reaches the bus through a proxy process, which is in the same scope.
+fn same_sandbox(a: u32, b: u32) -> bool {
+    let scope = |pid: u32| std::fs::read_to_string(format!("/proc/{pid}/cgroup")).unwrap_or_default();
+    let first = scope(a);
+    first.contains("/app-flatpak-") && first == scope(b)
+}
+
+impl Atspi {
+    /// Connects on first use, and again after the bus was lost. `accessibility_bus` is an address that the desktop
+    /// gives outright; otherwise the session bus is asked for it.
+    pub fn new(session_bus: Option<&str>, accessibility_bus: Option<&str>, events: &Arc<Events>) -> Self {
+        let (watches, windows) = Default::default();
+        Self { bus: Bus::new(session_bus, accessibility_bus), events: events.clone(), watches, windows }
+    }
+
+    pub fn check(&self, deadline: Deadline) -> Check {
+        let apps = self.bus.with_link(deadline, |link| self.bus.apps(link));
+        let detail = match &apps {
+            Ok(apps) => format!("AT-SPI answers; apps registered: {}", apps.len()),
+            Err(error) => error.message.replace("run `deskhand doctor`; ", ""),
+        };
+        Check { name: "accessibility".into(), ok: apps.is_ok(), detail }
+    }
+
+    fn known<T>(&self, window: &Window, visit: impl FnOnce(&mut Known) -> T) -> T {
+        let mut windows = self.windows.lock();
+        if windows.len() > WINDOWS {
+            windows.clear();
+        }
+        visit(windows.entry((window.pid, window.id)).or_default())
+    }
+
+    fn known_frame(&self, window: &Window) -> Option<(Arc<App>, Object)> {
+        self.known(window, |known| known.frame.clone()).filter(|(app, _)| self.bus.knows(app))
+    }
+
+    fn toolkit(&self, window: &Window) -> Toolkit {
+        let toolkit = self.known(window, |known| known.toolkit).unwrap_or_else(|| toolkit::of_window(window));
+        self.known(window, |known| {
+            known.toolkit = Some(toolkit);
+            known.frame.as_ref().filter(|_| toolkit == Toolkit::Unknown).map_or(toolkit, |(app, _)| app.toolkit())
+        })
+    }
+
+    /// The registered apps that this window may belong to. One process can register an empty app before its real one.
+    fn candidates(&self, link: &Link, window: &Window) -> Result<Vec<Arc<App>>> {
+        let (own, others): (Vec<_>, Vec<_>) = self.bus.apps(link)?.into_iter().partition(|app| app.pid == window.pid);
+        let sandboxed = || others.into_iter().filter(|app| same_sandbox(window.pid, app.pid)).collect();
+        Ok(if own.is_empty() { sandboxed() } else { own })
+    }
+
+    /// Finds the window's frame, and runs a job on it.
+    fn with_frame<T>(
+        &self,
+        window: &Window,
+        purpose: Purpose,
+        deadline: Deadline,
+        job: impl AsyncFn(&Link, &Frame) -> Result<T>,
+    ) -> Result<T> {
+        self.bus.with_link(deadline, |link| {
+            let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
+                let visited = app.visit(link, purpose, |link| {
+                    link.run(async {
+                        let Some(frame) = Frame::find(link, &app.root, app.toolkit(), window, known).await? else {
+                            return Ok(None);
+                        };
+                        self.known(window, |known| known.frame = Some((app.clone(), frame.top.object.clone())));
+                        Ok(Some(job(link, &frame).await))
+                    })
+                });
+                visited.flatten().unwrap_or_else(|fault| (fault == Fault::Silent).then(|| Err(failure(window, fault))))
+            };
+            if let Some(result) = self.known_frame(window).and_then(|(app, frame)| attempt(link, &app, Some(&frame))) {
+                return result;
+            }
+            let apps = self.candidates(link, window)?;
+            apps.iter().rev().find_map(|app| attempt(link, app, None)).unwrap_or_else(|| {
+                let advice = match apps.is_empty() {
+                    true => toolkit::advice(self.toolkit(window)),
+                    false => "it may still be opening",
+                };
+                let what = format!("this window of {} has no accessibility tree", window.app);
+                Err(Code::Unsupported.because(format!("{what}: {advice}. Screenshots and pixels work without one")))
+            })
+        })
+    }
+}
+
+impl Tree for Atspi {
+    fn read(&self, window: &Window, read: &Read, deadline: Deadline) -> Result<Node> {
+        let root = read.root.as_ref().map(handle).transpose()?;
+        self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
+            read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))
+        })
+    }
+
+    fn act(&self, window: &Window, element: &NodeId, action: &Semantic, deadline: Deadline) -> Result<()> {
+        let element = handle(element)?;
+        self.with_frame(window, Purpose::Act, deadline, async |link, frame| {
+            act::perform(link, frame, window, element, action).await
+        })
+    }
+
+    fn selection(&self, window: &Window, element: &NodeId, deadline: Deadline) -> Result<Range<usize>> {
+        let element = handle(element)?;
+        self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
+            act::selection(link, frame, window, element).await
+        })
+    }
+
+    fn watch(&self, window: &Window, deadline: Deadline) {
+        let apps = match self.known_frame(window) {
+            Some((app, _)) => vec![app],
+            None if !toolkit::offers_trees(self.toolkit(window)) => return,
+            None => self.bus.with_link(deadline, |link| self.candidates(link, window)).unwrap_or_default(),
+        };
+        for app in apps.iter().filter(|app| !self.watches.extend(&app.root)) {
+            self.watches.start(&self.bus, &app.root, window.pid, &self.events, deadline);
+        }
+    }
+
+    fn facts(&self, window: &Window, _deadline: Deadline) -> Facts {
+        Facts { toolkit: self.toolkit(window), ..Facts::default() }
+    }
+}

@@ -1,0 +1,236 @@
+//! Operates one element.
+
+use std::ops::Range;
+
+use deskhand_core::{Code, Error, Result, Role, Semantic, Sent, Toolkit, Window};
+
+use crate::frame::Frame;
+use crate::link::Link;
+use crate::protocol::*;
+use crate::socket::{Answer, Fault};
+use crate::text::Unit;
+use crate::vocabulary::{self, Native, State};
+use crate::wire::{Arg, Object};
+
+/// `ATSPI_SCROLL_ANYWHERE`
+const NEAREST_EDGE: u32 = 6;
+
+struct Element<'a> {
+    link: &'a Link,
+    window: &'a Window,
+    toolkit: Toolkit,
+    handle: &'a Handle,
+    object: Object,
+    native: Native,
+    state: State,
+    interfaces: Interfaces,
+}
+
+pub async fn perform(link: &Link, frame: &Frame, window: &Window, handle: &Handle, action: &Semantic) -> Result<()> {
+    if matches!(action, Semantic::SetText(text) | Semantic::InsertText(text) if text.contains('\0')) {
+        return Err(Code::InvalidArgument.because("the text holds a NUL character, which apps cannot take; remove it"));
+    }
+    let element = Element::new(link, frame, window, handle).await?;
+    match action {
+        Semantic::Perform(name) => element.perform(name).await,
+        Semantic::Focus => element.focus().await,
+        Semantic::Choose => element.choose().await,
+        Semantic::SetText(text) => element.set_text(text).await,
+        Semantic::InsertText(text) => element.insert(text).await,
+        Semantic::SetNumber(number) => element.set_number(*number).await,
+        Semantic::SelectText(range) => element.select(range).await,
+        Semantic::ScrollIntoView => element.scroll_into_view().await,
+    }
+}
+
+pub async fn selection(link: &Link, frame: &Frame, window: &Window, handle: &Handle) -> Result<Range<usize>> {
+    let element = Element::new(link, frame, window, handle).await?;
+    let range = element.selected().await?;
+    if Unit::of_offsets(frame.toolkit) == Unit::Character || element.native == Native::PASSWORD_TEXT {
+        return Ok(range);
+    }
+    let (start, end) = (link.text(&element.object, range.start), link.text(&element.object, range.end));
+    Ok(element.asked(start.await)?.chars().count()..element.asked(end.await)?.chars().count())
+}
+
+impl<'a> Element<'a> {
+    async fn new(link: &'a Link, frame: &Frame, window: &'a Window, handle: &'a Handle) -> Result<Self> {
+        let found = async {
+            let object = handle.resolve(link).await?;
+            let (native, state, interfaces) = (link.role(&object), link.state(&object), link.interfaces(&object));
+            let (native, state, interfaces) = (native.await?, state.await?, interfaces.await?);
+            let element = Self { link, window, toolkit: frame.toolkit, handle, object, native, state, interfaces };
+            if state.contains(State::DEFUNCT) { Err(Fault::gone()) } else { Ok(element) }
+        };
+        found.await.map_err(|fault| crate::failure(window, fault))
+    }
+
+    /// The answer to a question, which changes nothing.
+    fn asked<T>(&self, answer: Answer<T>) -> Result<T> {
+        answer.map_err(|fault| crate::failure(self.window, fault))
+    }
+
+    fn unable(&self, to: &str) -> Error {
+        Code::Unsupported.because(format!("{} cannot {to} through accessibility", self.window.app))
+    }
+
+    fn require(&self, interface: &str, to: &str) -> Result<()> {
+        if self.interfaces.has(interface) { Ok(()) } else { Err(self.unable(to)) }
+    }
+
+    /// The answer to a request for a change.
+    fn outcome(&self, answer: Answer<bool>, to: &str) -> Result<()> {
+        match answer {
+            Ok(true) => Ok(()),
+            Err(Fault::Silent) => Err(crate::failure(self.window, Fault::Silent).sent(Sent::Maybe)),
+            // The app left with the request in hand, as it does for Quit.
+            Err(Fault::Closed) => Ok(()),
+            Err(Fault::Refused(error)) if error.ends_with(".NoReply") => Ok(()),
+            Ok(false) | Err(Fault::Refused(_)) => Err(self.unable(to)),
+        }
+    }
+
+    async fn command(&self, object: &Object, interface: &str, member: &str, args: &[Arg<'_>], to: &str) -> Result<()> {
+        self.outcome(self.link.command(object, interface, member, args).await, to)
+    }
+
+    async fn perform(&self, action: &str) -> Result<()> {
+        let to = format!("{action} this element");
+        self.require(ACTION, &to)?;
+        let names = self.asked(self.link.action_names(&self.object).await)?;
+        let role = crate::read::refine_by_actions(self.native.role(), self.toolkit, &names);
+        let offered = vocabulary::actions(role, vocabulary::states(self.native, role, self.state), &names);
+        let index = offered.iter().position(|name| name.as_deref() == Some(action)).ok_or_else(|| self.unable(&to))?;
+        self.command(&self.object, ACTION, "DoAction", &[int(index)], &to).await
+    }
+
+    async fn focus(&self) -> Result<()> {
+        self.require(COMPONENT, "focus this element")?;
+        self.command(&self.object, COMPONENT, "GrabFocus", &[], "focus this element").await
+    }
+
+    async fn choose(&self) -> Result<()> {
+        let (link, to) = (self.link, "select this element");
+        if matches!(self.handle.part, Part::SheetCell(..) | Part::SheetRow(_)) {
+            return self.focus().await;
+        }
+        let (parent, index) = (link.parent(&self.object), link.index(&self.object));
+        let parent = Some(self.asked(parent.await)?).filter(Object::exists).ok_or_else(|| self.unable(to))?;
+        let (offers, state, above) = (link.interfaces(&parent), link.state(&parent), link.parent(&parent));
+        let (offers, index) = (self.asked(offers.await)?, Arg::Int(self.asked(index.await)?));
+        let mut combo = None;
+        if let Some(above) = existing(above.await)
+            && link.role(&above).await.is_ok_and(|native| native.role() == Role::Combobox)
+        {
+            combo = Some(above);
+        }
+        match (combo, self.toolkit) {
+            // Qt only highlights the option in its list, and the combo box keeps its value.
+            (Some(_), Toolkit::Qt) => return Err(self.unable("pick an option")),
+            (Some(_), Toolkit::Chromium | Toolkit::Firefox) => return self.perform("press").await,
+            (Some(combo), _) => return self.command(&combo, SELECTION, "SelectChild", &[index], to).await,
+            (None, _) => {}
+        }
+        if offers.has(TABLE) {
+            let (table, row) = self.asked(link.row_of(&self.object).await)?;
+            let selected = link.call::<Vec<i32>>(&table, TABLE, "GetSelectedRows", &[]).await.unwrap_or_default();
+            if !selected.contains(&(row as i32)) {
+                self.command(&table, TABLE, "AddRowSelection", &[int(row)], to).await?;
+            }
+            for other in selected.into_iter().filter(|other| *other != row as i32) {
+                let _ = link.command::<bool>(&table, TABLE, "RemoveRowSelection", &[Arg::Int(other)]).await;
+            }
+            return Ok(());
+        }
+        let web = matches!(self.toolkit, Toolkit::Chromium | Toolkit::Firefox);
+        if !offers.has(SELECTION) || web && self.native.role() == Role::Tab {
+            return self.perform("press").await;
+        }
+        if state.await.is_ok_and(|state| state.contains(State::MULTISELECTABLE)) || self.native == Native::ICON {
+            let _ = link.command::<bool>(&parent, SELECTION, "ClearSelection", &[]).await;
+        }
+        self.command(&parent, SELECTION, "SelectChild", &[index], to).await
+    }
+
+    /// Browsers list the interface and answer yes, but change nothing or tell the page nothing.
+    fn require_editable(&self, to: &str) -> Result<()> {
+        let works = self.state.contains(State::EDITABLE) && !self.state.contains(State::READ_ONLY);
+        if works && self.toolkit != Toolkit::Chromium { self.require(EDITABLE_TEXT, to) } else { Err(self.unable(to)) }
+    }
+
+    async fn set_text(&self, text: &str) -> Result<()> {
+        let to = "set this element's text";
+        self.require_editable(to)?;
+        self.command(&self.object, EDITABLE_TEXT, "SetTextContents", &[Arg::Str(text)], to).await
+    }
+
+    /// In the toolkit's own units.
+    async fn selected(&self) -> Result<Range<usize>> {
+        let (link, object) = (self.link, &self.object);
+        self.require(TEXT, "tell this element's selection")?;
+        let (count, caret) = (link.call::<i32>(object, TEXT, "GetNSelections", &[]), link.get(object, TEXT, "CaretOffset"));
+        if self.asked(count.await)? > 0 {
+            let (a, b): (i32, i32) = self.asked(link.call(object, TEXT, "GetSelection", &[int(0)]).await)?;
+            if a != b && a.min(b) >= 0 {
+                return Ok(a.min(b) as usize..a.max(b) as usize);
+            }
+        }
+        let caret = natural(caret.await).ok_or_else(|| self.unable("tell where this element's caret is"))?;
+        Ok(caret..caret)
+    }
+
+    async fn insert(&self, text: &str) -> Result<()> {
+        let (object, to) = (&self.object, "insert text here");
+        self.require_editable(to)?;
+        let Range { start, end } = self.selected().await?;
+        let mut sent = Sent::No;
+        if start < end {
+            self.command(object, EDITABLE_TEXT, "DeleteText", &[int(start), int(end)], to).await?;
+            sent = Sent::Yes;
+        }
+        let before = self.link.text_length(object);
+        let before = natural(before.await).unwrap_or(0);
+        let args = [int(start), Arg::Str(text), int(Unit::of_insertions(self.toolkit).length(text))];
+        self.command(object, EDITABLE_TEXT, "InsertText", &args, to).await.map_err(|error| error.sent(sent))?;
+        // The app may have shortened or completed it.
+        let (after, caret) = (self.link.text_length(object), self.link.get(object, TEXT, "CaretOffset"));
+        let added = natural(after.await).unwrap_or(0).saturating_sub(before);
+        let behind = start + added.min(Unit::of_offsets(self.toolkit).length(text));
+        if natural(caret.await) != Some(behind) {
+            let _ = self.link.command::<bool>(object, TEXT, "SetCaretOffset", &[int(behind)]).await;
+        }
+        Ok(())
+    }
+
+    async fn set_number(&self, number: f64) -> Result<()> {
+        let to = "set this element's number";
+        self.require(VALUE, to)?;
+        self.outcome(self.link.set(&self.object, VALUE, "CurrentValue", Arg::Double(number)).await.map(|()| true), to)
+    }
+
+    async fn select(&self, range: &Range<usize>) -> Result<()> {
+        let (link, object, to) = (self.link, &self.object, "select this element's text");
+        self.require(TEXT, to)?;
+        let (mut start, mut end, unit) = (range.start, range.end, Unit::of_offsets(self.toolkit));
+        if unit != Unit::Character && self.native != Native::PASSWORD_TEXT {
+            let length = natural(link.text_length(object).await).unwrap_or(0);
+            let text = self.asked(link.text(object, length.min(end.saturating_mul(2))).await)?;
+            (start, end) = (unit.offset(&text, start), unit.offset(&text, end));
+        }
+        let selections = self.asked(link.call::<i32>(object, TEXT, "GetNSelections", &[]).await)?;
+        let answer = match (start == end, selections > 0) {
+            (true, _) => link.command(object, TEXT, "SetCaretOffset", &[int(start)]).await,
+            (false, true) => link.command(object, TEXT, "SetSelection", &[int(0), int(start), int(end)]).await,
+            (false, false) => link.command(object, TEXT, "AddSelection", &[int(start), int(end)]).await,
+        };
+        // Qt's answer holds no value.
+        let taken = answer == Ok(true) || self.selected().await.is_ok_and(|now| now == (start..end));
+        if taken { Ok(()) } else { self.outcome(answer, to) }
+    }
+
+    async fn scroll_into_view(&self) -> Result<()> {
+        let to = "scroll to this element";
+        self.require(COMPONENT, to)?;
+        self.command(&self.object, COMPONENT, "ScrollTo", &[Arg::Uint(NEAREST_EDGE)], to).await
+    }
+}

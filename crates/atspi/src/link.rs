@@ -1,0 +1,155 @@
+//! Runs many questions to one app side by side.
+//!
+//! A call is queued when it is made, not when it is awaited. [`Link::run`] advances every branch of a job as far as it
+//! can, sends all that they asked in one write, and repeats. So a read costs a few round trips for each level of the
+//! tree, however wide it is, and goes the same way each time.
+
+use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use deskhand_core::Deadline;
+use futures_util::future::maybe_done;
+
+use crate::socket::{Answer, Fault, Socket};
+use crate::wire::{Arg, Decode, Object, Reader, Request};
+
+/// Bytes kept of a reply, unless the call asks for more.
+const KEEP: usize = 64 << 10;
+const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+
+pub struct Link {
+    bus: RefCell<Socket>,
+    /// The app's own socket and its name on the bus. Objects that it embeds from other programs go by the bus.
+    direct: Option<(Arc<str>, RefCell<Socket>)>,
+    pub deadline: Deadline,
+    expired: Cell<bool>,
+}
+
+pub struct Call<'a, T> {
+    link: &'a Link,
+    socket: &'a RefCell<Socket>,
+    serial: u32,
+    in_variant: bool,
+    reply: PhantomData<fn() -> T>,
+}
+
+impl<T: Decode> Future for Call<'_, T> {
+    type Output = Answer<T>;
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context) -> Poll<Answer<T>> {
+        let Some(reply) = self.socket.borrow_mut().take(self.serial) else {
+            return if self.link.expired() { Poll::Ready(Err(Fault::Silent)) } else { Poll::Pending };
+        };
+        Poll::Ready(reply.and_then(|body| {
+            let mut reader = Reader::new(&body.bytes, body.big_endian);
+            if self.in_variant {
+                reader.skip_signature();
+            }
+            reader.read().ok_or_else(|| Fault::Refused("a malformed reply".into()))
+        }))
+    }
+}
+
+impl Link {
+    pub fn new(bus: Socket, deadline: Deadline) -> Self {
+        Self { bus: RefCell::new(bus), direct: None, deadline, expired: Cell::new(false) }
+    }
+
+    /// Connects to a message bus.
+    pub fn open(address: &str, deadline: Deadline) -> std::io::Result<Self> {
+        let link = Self::new(Socket::connect(address, None, deadline)?, deadline);
+        link.ask_bus::<()>("Hello", &[]);
+        Ok(link)
+    }
+
+    pub fn attach(&mut self, owner: &Arc<str>, socket: Socket) {
+        self.direct = Some((owner.clone(), RefCell::new(socket)));
+    }
+
+    pub fn detach(&mut self) -> Option<Socket> {
+        self.direct.take().map(|(_, socket)| socket.into_inner())
+    }
+
+    pub fn into_bus(self) -> Socket {
+        self.bus.into_inner()
+    }
+
+    pub fn expired(&self) -> bool {
+        self.expired.get()
+    }
+
+    pub fn run<T>(&self, job: impl Future<Output = T>) -> T {
+        let mut job = pin!(job);
+        loop {
+            if let Poll::Ready(result) = job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                return result;
+            }
+            let mut sockets = self.direct.iter().map(|(_, socket)| socket).chain([&self.bus]);
+            let answered = !self.deadline.passed() && sockets.all(|socket| socket.borrow_mut().exchange(self.deadline));
+            self.expired.set(!answered);
+        }
+    }
+
+    fn send<T>(&self, object: &Object, in_variant: bool, queue: impl FnOnce(&mut Socket, bool) -> u32) -> Call<'_, T> {
+        let direct = self.direct.as_ref().filter(|(owner, _)| *owner == object.owner).map(|(_, socket)| socket);
+        let socket = direct.unwrap_or(&self.bus);
+        let serial = queue(&mut socket.borrow_mut(), direct.is_some());
+        Call { link: self, socket, serial, in_variant, reply: PhantomData }
+    }
+
+    pub fn call<T>(&self, object: &Object, interface: &str, member: &str, args: &[Arg]) -> Call<'_, T> {
+        self.call_keeping(KEEP, &Request { object, interface, member, args })
+    }
+
+    pub fn call_keeping<T>(&self, keep: usize, request: &Request) -> Call<'_, T> {
+        self.send(request.object, false, |socket, _| socket.queue(request, keep))
+    }
+
+    /// A call that runs the app's own code. GTK 3 hangs if its direct connection closes while that code shows a modal
+    /// dialog, so the call holds the connection open.
+    pub fn command<T>(&self, object: &Object, interface: &str, member: &str, args: &[Arg]) -> Call<'_, T> {
+        let request = Request { object, interface, member, args };
+        self.send(object, false, |socket, direct| match direct {
+            true => socket.queue_holding_open(&request, KEEP),
+            false => socket.queue(&request, KEEP),
+        })
+    }
+
+    /// One property. `GetAll` crashes Qt 5 apps.
+    pub fn get<T>(&self, object: &Object, interface: &str, property: &str) -> Call<'_, T> {
+        self.get_keeping(KEEP, object, interface, property)
+    }
+
+    pub fn get_keeping<T>(&self, keep: usize, object: &Object, interface: &str, property: &str) -> Call<'_, T> {
+        let args = &[Arg::Str(interface), Arg::Str(property)];
+        let request = Request { object, interface: PROPERTIES, member: "Get", args };
+        self.send(object, true, |socket, _| socket.queue(&request, keep))
+    }
+
+    pub fn set(&self, object: &Object, interface: &str, property: &str, value: Arg) -> Call<'_, ()> {
+        self.command(object, PROPERTIES, "Set", &[Arg::Str(interface), Arg::Str(property), Arg::Variant(&value)])
+    }
+
+    pub fn ask_bus<T>(&self, member: &str, args: &[Arg]) -> Call<'_, T> {
+        self.call(&Object::bus(), "org.freedesktop.DBus", member, args)
+    }
+}
+
+/// Runs jobs side by side. The library's `join_all` waits to be woken, and [`Link::run`] wakes nobody.
+pub fn all<F: Future>(jobs: impl IntoIterator<Item = F>) -> impl Future<Output = Vec<F::Output>> {
+    let mut jobs: Vec<_> = jobs.into_iter().map(|job| Box::pin(maybe_done(job))).collect();
+    std::future::poll_fn(move |context| {
+        if jobs.iter_mut().map(|job| job.as_mut().poll(context)).filter(Poll::is_pending).count() > 0 {
+            return Poll::Pending;
+        }
+        Poll::Ready(jobs.iter_mut().filter_map(|job| job.as_mut().take_output()).collect())
+    })
+}
+
+/// The answer to a call that may not have been made.
+pub async fn maybe<T>(call: Option<impl Future<Output = Answer<T>>>) -> Option<T> {
+    call?.await.ok()
+}

@@ -1,0 +1,193 @@
+//! What one element says: its name, value and actions.
+
+use deskhand_core::{Node, Role, States, Toolkit};
+use futures_util::future::join3;
+
+use super::{Place, Sighting, Walk};
+use crate::link::maybe;
+use crate::protocol::*;
+use crate::socket::Answer;
+use crate::text::{Unit, cut};
+use crate::vocabulary::{self, Native, State};
+use crate::wire::Object;
+
+const LABELLED_BY: u32 = 2;
+/// Stands in a text for a child.
+const EMBEDDED: char = '\u{fffc}';
+
+/// GTK 3 gives a check box in a table the role of a cell.
+pub fn refine_by_actions(role: Role, toolkit: Toolkit, actions: &[String]) -> Role {
+    let toggles = role == Role::Cell && toolkit == Toolkit::Gtk3 && actions.iter().any(|name| name == "toggle");
+    if toggles { Role::Checkbox } else { role }
+}
+
+fn number(value: f64) -> String {
+    // Values pass through single precision in browsers: 0.1 comes back as 0.10000000149.
+    if value.fract() == 0.0 { value.to_string() } else { (value as f32).to_string() }
+}
+
+impl Walk<'_> {
+    pub(super) fn keep(&self, text: String) -> String {
+        let text = cut(text, self.read.max_text.min(self.text_left.get().max(80)));
+        self.text_left.update(|left| left.saturating_sub(text.len()));
+        text
+    }
+
+    async fn property(&self, object: &Object, name: &str) -> Answer<String> {
+        let keep = self.read.max_text.saturating_mul(4).saturating_add(16);
+        let text: String = self.link.get_keeping(keep, object, ACCESSIBLE, name).await?;
+        Ok(self.keep(text))
+    }
+
+    /// The start of a text, and how many characters follow.
+    pub(super) async fn text(&self, object: &Object) -> Option<(String, usize)> {
+        let length = natural(self.link.text_length(object).await)?;
+        if length == 0 {
+            return Some((String::new(), 0));
+        }
+        let unit = Unit::of_offsets(self.frame.toolkit);
+        let wanted = self.read.max_text.saturating_mul(if unit == Unit::Utf16 { 2 } else { 1 });
+        let text = self.keep(self.link.text(object, length.min(wanted)).await.ok()?);
+        let rest = if text.chars().count() < self.read.max_text { 0 } else { length.saturating_sub(unit.length(&text)) };
+        Some((text, rest))
+    }
+
+    /// Fills in all but what depends on the children. Gives the text in which they are embedded, if there is one.
+    pub(super) async fn content(&self, sighting: &Sighting, place: Place, node: &mut Node) -> Answer<Option<String>> {
+        let Sighting { object, role, native, .. } = sighting;
+        let prose = match self.frame.toolkit {
+            Toolkit::Chromium => false,
+            _ if place.in_page => !role.is_control() && !matches!(role, Role::Image | Role::Table | Role::Row | Role::List),
+            _ => matches!(role, Role::Paragraph | Role::Heading),
+        };
+        let in_rows = matches!(role, Role::Cell | Role::Item) && !place.in_page;
+        let acts = self.read.details || in_rows && self.is(Toolkit::Gtk3);
+        let unsure = self.read.details || prose || *role == Role::Combobox;
+        let interfaces = unsure.then(|| self.link.interfaces(object));
+        let name = self.property(object, "Name");
+        let description = maybe(self.read.details.then(|| self.property(object, "Description")));
+        let (name, description, interfaces) = join3(name, description, maybe(interfaces)).await;
+        (node.name, node.description) = (self.own_name(name?, sighting), description.unwrap_or_default());
+        let offers = |interface| interfaces.as_ref().is_none_or(|offered| offered.has(interface));
+
+        let has_text = (role.holds_text() || prose) && !node.is(States::SECRET) && offers(TEXT);
+        let has_number = matches!(role, Role::Slider | Role::Spinbutton | Role::Scrollbar | Role::Progress);
+        let value = (has_number && offers(VALUE)).then(|| self.link.get::<f64>(object, VALUE, "CurrentValue"));
+        let labelled = role.holds_text() || has_number && *role != Role::Scrollbar || *role == Role::Combobox;
+        let nameless = node.name.is_empty() && (labelled || role.is_control() || matches!(role, Role::Table | Role::Tree | Role::List));
+        // Outside web pages, a combo box goes by its choice.
+        let relabel = nameless || *role == Role::Combobox && !place.in_page;
+        let (text, actions, label) = join3(
+            async { if has_text { self.text(object).await } else { None } },
+            maybe((acts && offers(ACTION)).then(|| self.link.action_names(object))),
+            async { if relabel { self.label(sighting).await } else { None } },
+        )
+        .await;
+
+        let actions = actions.unwrap_or_default();
+        node.role = refine_by_actions(*role, self.frame.toolkit, &actions);
+        if node.role != *role {
+            node.states |= States::CHECKABLE;
+        }
+        node.actions = vocabulary::actions(node.role, node.states, &actions).into_iter().flatten().collect();
+        if *role == Role::Combobox {
+            node.value = self.choice(sighting, offers(SELECTION), offers(TEXT)).await;
+            if !place.in_page && node.value.as_ref().is_none_or(|value| *value == node.name) {
+                node.value = Some(std::mem::take(&mut node.name));
+            }
+        }
+        if let Some(label) = label.filter(|_| node.name.is_empty()) {
+            node.name = label;
+        }
+        let value = maybe(value).await.filter(|value| value.is_finite());
+        match text {
+            Some((text, _)) if prose && !node.is(States::EDITABLE) => return Ok(Some(text)),
+            Some((text, rest)) if !text.is_empty() || value.is_none() || *role == Role::Spinbutton && place.in_page => {
+                (node.value, node.value_rest) = (Some(text), rest);
+            }
+            _ if has_number => node.value = value.map(number),
+            _ => {}
+        }
+        // Qt's own labels and LibreOffice's are texts that cannot be edited or focused.
+        if *native == Native::TEXT && !sighting.state.intersects(State::EDITABLE | State::FOCUSABLE) && place.in_page {
+            node.role = Role::Text;
+        }
+        Ok(None)
+    }
+
+    fn own_name(&self, name: String, sighting: &Sighting) -> String {
+        // GTK 4.8 names a widget without a label after its class, such as `GtkImage` or `MathWindow`.
+        let class = || {
+            let humps = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+            let word = name.starts_with(|first: char| first.is_ascii_uppercase()) && name.chars().all(|letter| letter.is_ascii_alphanumeric());
+            let own = sighting.role == Role::Group || ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix));
+            word && humps && own && sighting.native != Native::LABEL
+        };
+        if self.is(Toolkit::Gtk4) && class() { String::new() } else { name }
+    }
+
+    /// The words of its label, else its placeholder, else its tooltip.
+    async fn label(&self, sighting: &Sighting) -> Option<String> {
+        let (link, object) = (self.link, &sighting.object);
+        let relations = link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]);
+        let attributes = sighting.role.holds_text().then(|| link.call::<Vec<(String, String)>>(object, ACCESSIBLE, "GetAttributes", &[]));
+        let tooltip = self.property(object, "Description").await.ok();
+        let labels = relations.await.unwrap_or_default().into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
+        let label = labels.flat_map(|(_, labels)| labels).find(Object::exists);
+        let label = maybe(label.as_ref().map(|label| self.property(label, "Name"))).await;
+        let mut attributes = maybe(attributes).await.unwrap_or_default().into_iter();
+        let placeholder = attributes.find(|(key, _)| key.starts_with("placeholder")).map(|(_, text)| self.keep(text));
+        [label, placeholder, tooltip].into_iter().flatten().find(|words| !words.is_empty())
+    }
+
+    /// What a combo box shows.
+    async fn choice(&self, combo: &Sighting, selects: bool, has_text: bool) -> Option<String> {
+        let link = self.link;
+        if has_text
+            && let Some((text, _)) = self.text(&combo.object).await
+            && !text.is_empty()
+            && !text.contains(EMBEDDED)
+        {
+            return Some(text);
+        }
+        if combo.state.contains(State::EDITABLE) && has_text {
+            return Some(String::new());
+        }
+        let selected = async |list: &Object| existing(link.call(list, SELECTION, "GetSelectedChild", &[int(0)]).await);
+        let mut option = if selects { selected(&combo.object).await } else { None };
+        if option.is_none() && matches!(self.frame.toolkit, Toolkit::Chromium | Toolkit::Firefox) {
+            option = selected(&existing(link.child(&combo.object, 0).await)?).await;
+        }
+        self.property(&option?, "Name").await.ok()
+    }
+
+    /// Completes a node whose children have been read.
+    pub(super) async fn finish(&self, sighting: &Sighting, words: Option<String>, node: &mut Node) {
+        if node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
+            node.value = node.value.take().map(|value| value.replace(EMBEDDED, ""));
+        }
+        let Some(words) = words.filter(|words| words.contains(|letter: char| letter != EMBEDDED && !letter.is_whitespace())) else { return };
+        if !words.contains(EMBEDDED) && (node.name.is_empty() || node.name.trim() == words.trim()) {
+            if node.role == Role::Group && node.children.is_empty() {
+                node.role = Role::Text;
+            }
+            return node.name = words;
+        }
+        // Firefox has no elements for plain words: they lie in their parent's text, around its children.
+        let order = match words.matches(EMBEDDED).count() <= super::FEW {
+            true => self.link.children(&sighting.object).await.unwrap_or_default(),
+            false => Vec::new(),
+        };
+        let mut children = std::mem::take(&mut node.children).into_iter().peekable();
+        for (index, run) in words.split(EMBEDDED).enumerate() {
+            if !run.trim().is_empty() {
+                let mut text = Node::new(sighting.object.id(Part::Words(index)), Role::Text);
+                (text.name, text.bounds, text.states) = (run.trim().to_owned(), node.bounds, node.states & States::OFFSCREEN);
+                node.children.push(text);
+            }
+            let next = order.get(index).map(|child| child.id(Part::Whole));
+            node.children.extend(children.next_if(|child| Some(&child.id) == next.as_ref()));
+        }
+        node.children.extend(children);
+    }
+}

@@ -1,0 +1,364 @@
+//! Reads a tree. This file has the walk: which elements are visited, and within what budget.
+
+mod content;
+mod span;
+mod table;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use deskhand_core::{Node, Omitted, Read, Rect, Role, Rows, States, Toolkit, limits};
+use futures_util::future::{FutureExt, LocalBoxFuture, join};
+
+pub use content::refine_by_actions;
+
+use crate::frame::Frame;
+use crate::link::{Link, all, maybe};
+use crate::protocol::{Handle, Part, existing, natural};
+use crate::socket::{Answer, Fault};
+use crate::vocabulary::{self, Native, State};
+use crate::wire::Object;
+
+/// Up to so many children are listed and each is looked at. Of more, only those in view are sought out.
+const FEW: usize = 96;
+/// What lies in a container of more children than this cannot spend the last quarter of the budget.
+const CROWD: usize = 32;
+/// Levels of a page's off-screen containers that are searched for content that overflows into view.
+const OVERFLOW_LEVELS: u8 = 3;
+/// Bytes of names and values in one read.
+const TEXT_BUDGET: usize = 8 << 20;
+
+struct Walk<'a> {
+    link: &'a Link,
+    frame: &'a Frame,
+    read: &'a Read,
+    nodes_left: Cell<usize>,
+    text_left: Cell<usize>,
+    seen: RefCell<HashSet<Object>>,
+}
+
+/// What an element's ancestors mean for it.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    depth: usize,
+    /// The area outside which it is out of view, in the app's coordinates. Popups have none.
+    clip: Option<Rect>,
+    /// It lies in a scrolled area, where not every toolkit marks what is out of view.
+    scrolled: bool,
+    offscreen: bool,
+    /// Read it even if it is out of view.
+    wanted: bool,
+    crowded: bool,
+    overflow: u8,
+    parent: Role,
+    in_page: bool,
+    in_combo: bool,
+    in_sheet: bool,
+}
+
+/// What is known of an element before its content is read.
+struct Sighting {
+    object: Object,
+    native: Native,
+    role: Role,
+    state: State,
+    extents: Option<Rect>,
+    showing: bool,
+}
+
+pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
+    let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
+    let walk = Walk { link, frame, read, nodes_left, text_left, seen: RefCell::default() };
+    let place = Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
+    let node = match root.filter(|root| root.object != frame.top.object) {
+        Some(root) => walk.part(root, walk.place_of(root, place).await?).await?,
+        None => walk.window(place).await?,
+    };
+    // Half a root is no answer.
+    if link.expired() && node.children.is_empty() { Err(Fault::Silent) } else { Ok(node) }
+}
+
+impl Walk<'_> {
+    fn is(&self, toolkit: Toolkit) -> bool {
+        self.frame.toolkit == toolkit
+    }
+
+    async fn window(&self, place: Place) -> Answer<Node> {
+        let mut node = self.visit(self.frame.top.object.clone(), place).await?.ok_or_else(Fault::gone)?;
+        if self.read.depth > 0 {
+            let place = Place { depth: 1, ..Place::default() };
+            for mut popup in all(self.frame.popups.iter().map(|popup| self.visit(popup.clone(), place))).await {
+                if let Ok(Some(popup)) = &mut popup
+                    && popup.role == Role::Window
+                {
+                    popup.role = Role::Group;
+                }
+                node.children.extend(popup.ok().flatten());
+            }
+        }
+        Ok(node)
+    }
+
+    /// Retraces the way down to an element, so that it reads the same alone as it does in its window.
+    async fn place_of(&self, root: &Handle, mut place: Place) -> Answer<Place> {
+        let own = matches!(root.part, Part::SheetRow(_) | Part::SheetCell(..));
+        let mut next = if own { Some(root.object.clone()) } else { Some(self.link.parent(&root.object).await?) };
+        let mut ancestors = Vec::new();
+        while let Some(object) = next.filter(|object| object.exists() && ancestors.len() < limits::TREE_DEPTH) {
+            if object == self.frame.top.object {
+                ancestors.push(object);
+                break;
+            }
+            next = existing(self.link.parent(&object).await);
+            ancestors.push(object);
+        }
+        if ancestors.last() != Some(&self.frame.top.object) {
+            place.clip = None;
+        }
+        let probe = Place { scrolled: true, ..Place::default() };
+        for sighting in all(ancestors.into_iter().rev().map(|object| self.sight(object, probe))).await {
+            if let Ok(mut sighting) = sighting
+                && sighting.native != Native::APPLICATION
+            {
+                sighting.role = self.role(sighting.native, sighting.state, place);
+                // A page's containers can be out of view while their content is not.
+                sighting.showing = place.in_page || self.shows(&sighting, place);
+                place = self.inside(&sighting, place);
+            }
+        }
+        Ok(Place { depth: 0, wanted: true, ..place })
+    }
+
+    async fn part(&self, root: &Handle, place: Place) -> Answer<Node> {
+        let node = match root.part {
+            Part::Whole => self.visit(root.object.clone(), place).await?,
+            Part::Words(_) => {
+                let id = root.object.id(root.part);
+                let read = Read { depth: 1, hidden: true, ..self.read.clone() };
+                let (nodes_left, text_left) = (Cell::new(limits::TREE_NODES), self.text_left.clone());
+                let walk = Walk { read: &read, nodes_left, text_left, seen: RefCell::default(), ..*self };
+                let whole = walk.visit(root.object.clone(), place).await?;
+                whole.and_then(|whole| whole.children.into_iter().find(|child| child.id == id))
+            }
+            _ => self.table_part(root, place).await?,
+        };
+        node.ok_or_else(|| if self.link.expired() { Fault::Silent } else { Fault::gone() })
+    }
+
+    fn role(&self, native: Native, state: State, place: Place) -> Role {
+        match native.role() {
+            Role::Textfield if state.contains(State::MULTI_LINE) => Role::Textarea,
+            Role::MenuItem | Role::Item | Role::Cell if place.in_combo => Role::Option,
+            Role::Menu if place.in_combo => Role::List,
+            Role::Cell if place.parent == Role::List => Role::Item,
+            Role::Image if native == Native::ICON && state.contains(State::SELECTABLE) => Role::Item,
+            Role::Group if native == Native::LAYERED_PANE && state.contains(State::FOCUSABLE) => Role::List,
+            Role::Group if place.in_page && state.contains(State::EDITABLE | State::FOCUSABLE) => Role::Textarea,
+            Role::Window if place.depth > 0 && place.clip.is_some() => Role::Group,
+            role => role,
+        }
+    }
+
+    fn shows(&self, sighting: &Sighting, place: Place) -> bool {
+        let clipped = |extents: Rect| place.clip.is_some_and(|clip| clip.intersection(extents).is_none());
+        let floats = matches!(sighting.role, Role::Menu | Role::Tooltip);
+        if place.offscreen {
+            false
+        } else if self.is(Toolkit::Gtk4) {
+            // GTK 4.8 marks nothing as showing. What has no extents at all is a page of a stack or a notebook.
+            sighting.state.contains(State::VISIBLE)
+                && sighting.extents.is_none_or(|extents| !extents.is_empty() && (floats || !clipped(extents)))
+        } else {
+            let scrolled_away = |extents: Rect| place.scrolled && !floats && !extents.is_empty() && clipped(extents);
+            sighting.state.contains(State::SHOWING) && !sighting.extents.is_some_and(scrolled_away)
+        }
+    }
+
+    async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
+        let (state, native) = (self.link.state(&object), self.link.role(&object));
+        let measured = self.read.details || place.scrolled || self.is(Toolkit::Gtk4);
+        let extents = maybe(measured.then(|| self.link.extents(&object, self.frame.coordinates))).await;
+        let (state, native) = (state.await?, native.await?);
+        if state.contains(State::DEFUNCT) {
+            return Err(Fault::gone());
+        }
+        let role = self.role(native, state, place);
+        let mut sighting = Sighting { object, native, role, state, extents, showing: false };
+        sighting.showing = sighting.object == self.frame.top.object || self.shows(&sighting, place);
+        Ok(sighting)
+    }
+
+    /// The place of an element's children.
+    fn inside(&self, sighting: &Sighting, place: Place) -> Place {
+        let Sighting { native, role, .. } = *sighting;
+        let in_page = place.in_page || native == Native::DOCUMENT_WEB;
+        let clip = match (role, sighting.extents.filter(|extents| !extents.is_empty())) {
+            (Role::Menu | Role::Combobox | Role::Tooltip, _) if !place.in_page => None,
+            (_, Some(extents)) if self.clips(sighting) => {
+                Some(place.clip.map_or(extents, |clip| clip.intersection(extents).unwrap_or_default()))
+            }
+            _ => place.clip,
+        };
+        Place {
+            depth: place.depth + 1,
+            clip,
+            scrolled: clip.is_some() && !in_page && (place.scrolled || self.clips(sighting) && self.is(Toolkit::Qt)),
+            offscreen: !sighting.showing && (place.offscreen || !in_page),
+            wanted: place.wanted && !sighting.showing,
+            parent: role,
+            in_page,
+            in_combo: place.in_combo || role == Role::Combobox,
+            in_sheet: place.in_sheet || native == Native::DOCUMENT_SPREADSHEET,
+            ..place
+        }
+    }
+
+    fn clips(&self, sighting: &Sighting) -> bool {
+        matches!(sighting.role, Role::ScrollArea | Role::Document) || sighting.native == Native::VIEWPORT
+    }
+
+    /// `None` for an element that is out of view, or was met before.
+    fn visit(&self, object: Object, place: Place) -> LocalBoxFuture<'_, Answer<Option<Node>>> {
+        async move {
+            if !object.exists() || !self.seen.borrow_mut().insert(object.clone()) {
+                return Ok(None);
+            }
+            let mut sighting = self.sight(object, place).await?;
+            if !(sighting.showing || place.wanted || self.read.hidden) {
+                self.seen.borrow_mut().remove(&sighting.object);
+                return Ok(self.overflowing(&sighting, place).await);
+            }
+            if sighting.extents.is_none() && self.clips(&sighting) {
+                sighting.extents = self.link.extents(&sighting.object, self.frame.coordinates).await.ok();
+            }
+            let mut node = self.blank(&sighting, Part::Whole);
+            let mut below = Node::new(node.id.clone(), node.role);
+            let (words, ()) = join(self.content(&sighting, place, &mut node), self.below(&sighting, place, &mut below)).await;
+            (node.children, node.rows, node.omitted) = (below.children, below.rows, below.omitted);
+            self.finish(&sighting, words?, &mut node).await;
+            Ok(Some(node))
+        }
+        .boxed_local()
+    }
+
+    fn blank(&self, sighting: &Sighting, part: Part) -> Node {
+        let mut node = Node::new(sighting.object.id(part), sighting.role);
+        node.native_role = sighting.native.name().into();
+        node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
+        node.states.set(States::OFFSCREEN, !sighting.showing);
+        node.bounds = sighting.extents.filter(|_| self.read.details).and_then(|extents| self.frame.local(extents));
+        node
+    }
+
+    /// A box on a web page can be scrolled away while what overflows it, or is fixed to the screen, still shows.
+    async fn overflowing(&self, sighting: &Sighting, place: Place) -> Option<Node> {
+        if !place.in_page || sighting.role != Role::Group || place.crowded || place.overflow >= OVERFLOW_LEVELS {
+            return None;
+        }
+        let mut node = self.blank(sighting, Part::Whole);
+        node.states -= States::OFFSCREEN;
+        self.below(sighting, Place { overflow: place.overflow + 1, ..place }, &mut node).await;
+        (!node.children.is_empty()).then_some(node)
+    }
+
+    /// Takes up to `wanted` nodes from the budget.
+    fn spend(&self, wanted: usize, place: Place) -> usize {
+        let reserve = if place.crowded { self.read.max_nodes / 4 } else { 0 };
+        let granted = wanted.min(self.nodes_left.get().saturating_sub(reserve));
+        let granted = if self.text_left.get() == 0 { 0 } else { granted };
+        self.nodes_left.update(|left| left - granted);
+        granted
+    }
+
+    /// Fills in `children`, `rows` and `omitted`.
+    async fn below(&self, sighting: &Sighting, place: Place, node: &mut Node) {
+        let (object, role) = (&sighting.object, sighting.role);
+        if self.is_leaf(sighting, place) {
+            return;
+        }
+        let mut inside = self.inside(sighting, place);
+        if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
+            return;
+        }
+        let count = match self.link.child_count(object).await {
+            Err(Fault::Silent) => return node.omitted = Some(Omitted::Unanswered),
+            count => natural(count).unwrap_or(0),
+        };
+        if count == 0 {
+            return;
+        }
+        if place.depth >= self.read.depth {
+            return node.omitted = Some(Omitted::Limit);
+        }
+        inside.crowded |= count > CROWD;
+        let has_rows = matches!(role, Role::Table | Role::Tree | Role::List);
+        let page = self.read.first_row.filter(|_| place.depth == 0 && has_rows);
+        let spans = match page {
+            Some(first) => vec![self::page(first, count)],
+            None if count <= FEW || self.read.hidden || inside.wanted => vec![0..count],
+            None => self.spans_in_view(sighting, inside, count).await,
+        };
+        inside.wanted |= page.is_some();
+        let read = self.visit_spans(sighting, inside, count, spans, node).await;
+        if has_rows && (count > CROWD || page.is_some()) && read.len() < count {
+            let first = read.first().copied().or(page).unwrap_or(0);
+            node.rows = Some(Rows { first, shown: read.len(), total: count });
+        }
+    }
+
+    /// Visits children a batch at a time, so that a large container advances no faster than its siblings do. Gives the
+    /// indices of those that it kept.
+    async fn visit_spans(&self, parent: &Sighting, inside: Place, count: usize, spans: Vec<Range<usize>>, node: &mut Node) -> Vec<usize> {
+        let mut listed = Vec::new();
+        if count <= FEW && count > 1 && !parent.state.contains(State::MANAGES_DESCENDANTS) {
+            listed = self.link.children(&parent.object).await.unwrap_or_default();
+        }
+        let mut left: usize = spans.iter().map(Range::len).sum();
+        let (mut indices, mut kept) = (spans.into_iter().flatten(), Vec::new());
+        let mut looks = limits::TREE_NODES;
+        while left > 0 && node.omitted.is_none() {
+            let batch = self.spend(left.min(looks).min((self.nodes_left.get() / 8).clamp(4, 2 * FEW)), inside);
+            if batch == 0 {
+                node.omitted = Some(Omitted::Limit);
+            }
+            (left, looks) = (left - batch, looks - batch);
+            let visits = indices.by_ref().take(batch).map(async |index| {
+                let child = match listed.get(index) {
+                    Some(child) => Ok(child.clone()),
+                    None => self.link.child(&parent.object, index).await,
+                };
+                let visited = async { self.visit(child?, inside).await }.await;
+                if !matches!(visited, Ok(Some(_))) {
+                    self.nodes_left.update(|left| left + 1);
+                }
+                (index, visited)
+            });
+            for (index, visited) in all(visits).await {
+                match visited {
+                    Ok(Some(child)) => {
+                        node.children.push(child);
+                        kept.push(index);
+                    }
+                    Err(Fault::Silent | Fault::Closed) => node.omitted = Some(Omitted::Unanswered),
+                    // It was removed meanwhile.
+                    Ok(None) | Err(Fault::Refused(_)) => {}
+                }
+            }
+        }
+        kept
+    }
+
+    /// Whether nothing below it can add to what it says itself.
+    fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
+        match sighting.role {
+            Role::Separator | Role::Scrollbar | Role::Progress | Role::Slider => true,
+            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native.name() == "static",
+            _ => sighting.native == Native::PASSWORD_TEXT,
+        }
+    }
+}
+
+fn page(first: usize, total: usize) -> Range<usize> {
+    first.min(total)..first.saturating_add(limits::PAGE_ROWS).min(total)
+}

@@ -1,0 +1,70 @@
+//! Turns an app's events into change signals, for as long as somebody keeps asking.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use deskhand_core::{Deadline, Events};
+use parking_lot::Mutex;
+
+use crate::bus::Bus;
+use crate::link::all;
+use crate::protocol::REGISTRY;
+use crate::socket::Socket;
+use crate::wire::{Arg, Object};
+
+/// How long a watch outlasts the last request for it. Closing its connection also stops the apps from sending.
+const LAPSE: Duration = Duration::from_secs(5);
+/// The least time between two signals, which bounds what a storm costs.
+const PAUSE: Duration = Duration::from_millis(1);
+
+/// When each app's watch lapses. A watch that has ended has dropped its entry's value.
+#[derive(Default)]
+pub struct Watches(Mutex<HashMap<Object, Weak<Mutex<Deadline>>>>);
+
+impl Watches {
+    pub fn extend(&self, app: &Object) -> bool {
+        let Some(until) = self.0.lock().get(app).and_then(Weak::upgrade) else { return false };
+        let mut until = until.lock();
+        let running = !until.passed();
+        if running {
+            *until = Deadline::after(LAPSE);
+        }
+        running
+    }
+
+    pub fn start(&self, bus: &Bus, app: &Object, pid: u32, events: &Arc<Events>, deadline: Deadline) {
+        let Ok(link) = bus.reopen(deadline) else { return };
+        let registry = Object::new(REGISTRY, "/org/a11y/atspi/registry");
+        link.run(async {
+            link.ask_bus::<()>("AddMatch", &[Arg::Str(&format!("type='signal',sender='{}'", app.owner))]);
+            let register = |kind| link.call::<()>(&registry, REGISTRY, "RegisterEvent", &[Arg::Str(kind)]);
+            all(["object:", "window:", "document:"].map(register)).await;
+            // The registry's news reaches the app before this does. Qt then asks the registry for the whole list.
+            let _ = link.role(app).await;
+        });
+        let until = Arc::new(Mutex::new(Deadline::after(LAPSE)));
+        let mut watches = self.0.lock();
+        watches.retain(|_, until| until.strong_count() > 0);
+        watches.insert(app.clone(), Arc::downgrade(&until));
+        let (socket, events) = (link.into_bus(), events.clone());
+        std::thread::spawn(move || listen(socket, &until, || events.tree_changed(pid)));
+    }
+}
+
+/// The bus sends this connection only the app's events, so that any bytes mean a change and none need decoding.
+fn listen(mut socket: Socket, until: &Mutex<Deadline>, changed: impl Fn()) {
+    loop {
+        let deadline = *until.lock();
+        if deadline.passed() {
+            return;
+        }
+        match socket.drain(deadline) {
+            Ok(()) => changed(),
+            Err(error) if error.kind() == ErrorKind::TimedOut => continue,
+            Err(_) => return changed(),
+        }
+        std::thread::sleep(PAUSE);
+    }
+}

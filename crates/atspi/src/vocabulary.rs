@@ -1,5 +1,7 @@
 //! AT-SPI's roles, states and action names in deskhand's words.
 
+use std::option::Option;
+
 use deskhand_core::Role::{self, *};
 use deskhand_core::States;
 
@@ -162,10 +164,10 @@ const DEFAULT_ACTIONS: [&str; 10] =
     ["click", "press", "toggle", "check", "uncheck", "jump", "switch", "select", "open", "showmenu"];
 
 /// Our name for each of an element's actions, or `None` for one that is of no use to an agent.
-pub fn actions(role: Role, states: States, native: &[String]) -> Vec<std::option::Option<String>> {
+pub fn actions(role: Role, states: States, native: &[String]) -> Vec<Option<String>> {
     let names: Vec<String> = native.iter().map(|name| name.to_lowercase()).collect();
     let position = |wanted: &str| names.iter().position(|name| name == wanted);
-    let in_rows = matches!(role, Cell | Row | Item | Option);
+    let in_rows = matches!(role, Cell | Row | Item | Role::Option);
     let default = DEFAULT_ACTIONS
         .into_iter()
         // In Qt, toggling a row selects or unselects it. In GTK, activating a row or a field is a double click or Return.

@@ -168,7 +168,8 @@ impl<'a> Element<'a> {
     async fn selected(&self) -> Result<Range<usize>> {
         let (link, object) = (self.link, &self.object);
         self.require(TEXT, "tell this element's selection")?;
-        let (count, caret) = (link.call::<i32>(object, TEXT, "GetNSelections", &[]), link.get(object, TEXT, "CaretOffset"));
+        let (count, caret) =
+            (link.call::<i32>(object, TEXT, "GetNSelections", &[]), link.get(object, TEXT, "CaretOffset"));
         if self.asked(count.await)? > 0 {
             let (a, b): (i32, i32) = self.asked(link.call(object, TEXT, "GetSelection", &[int(0)]).await)?;
             if a != b && a.min(b) >= 0 {

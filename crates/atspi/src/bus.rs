@@ -59,7 +59,8 @@ impl Bus {
 
     /// Asks the session for its accessibility bus, which starts one if none runs.
     fn locate(&self, deadline: Deadline) -> Result<String> {
-        let session = self.session.as_ref().ok_or_else(|| unreachable("no session bus; set DBUS_SESSION_BUS_ADDRESS"))?;
+        let session =
+            self.session.as_ref().ok_or_else(|| unreachable("no session bus; set DBUS_SESSION_BUS_ADDRESS"))?;
         let link = Link::open(session, deadline).map_err(|error| unreachable(format!("session bus: {error}")))?;
         let launcher = Object::new("org.a11y.Bus", "/org/a11y/bus");
         link.run(async {

@@ -1,6 +1,8 @@
 //! Finds a window among an app's top-level objects, and relates the app's coordinates to the window's.
 
-use deskhand_core::{Point, Rect, Role, Toolkit, Window};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use deskhand_core::{Point, Rect, Role, Toolkit, Window, WindowId};
 
 use crate::link::{Link, all};
 use crate::protocol::Coordinates;
@@ -51,13 +53,44 @@ fn near(a: i32, b: i32, slack: i32) -> bool {
 fn nested(a: Rect, b: Rect, scale: f64) -> bool {
     let slack = (f64::from(TRIM) * scale) as i32;
     let around = |outer: Rect, inner: Rect| {
-        let gaps = [(outer.x, inner.x), (outer.y, inner.y), (inner.right(), outer.right()), (inner.bottom(), outer.bottom())];
+        let gaps =
+            [(outer.x, inner.x), (outer.y, inner.y), (inner.right(), outer.right()), (inner.bottom(), outer.bottom())];
         gaps.iter().all(|(low, high)| (-2..=slack).contains(&high.saturating_sub(*low)))
     };
     around(a, b) || around(b, a)
 }
 
+/// GTK 4 has no screen coordinates, and Qt has no others.
+fn coordinates(toolkit: Toolkit) -> Coordinates {
+    if toolkit == Toolkit::Gtk4 { Coordinates::Window } else { Coordinates::Screen }
+}
+
+pub async fn top_levels(link: &Link, app: &Object, toolkit: Toolkit) -> Answer<Vec<TopLevel>> {
+    let tops = all(link.children(app).await?.into_iter().filter(Object::exists).map(async |object| {
+        let (name, native, state) = (link.name(&object), link.role(&object), link.state(&object));
+        let extents = link.extents(&object, coordinates(toolkit)).await.unwrap_or_default();
+        Answer::Ok(TopLevel { name: name.await?, native: native.await?, state: state.await?, extents, object })
+    }));
+    Ok(tops.await.into_iter().flatten().collect())
+}
+
 impl TopLevel {
+    /// `None` for a popup, and for what is not on the screen.
+    pub fn window(&self, pid: u32, app: &str) -> Option<Window> {
+        (self.state.contains(State::SHOWING) && !self.is_popup()).then(|| Window {
+            id: WindowId(BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.object)),
+            pid,
+            app: app.to_lowercase(),
+            class: app.to_owned(),
+            title: self.name.clone(),
+            bounds: Rect { x: 0, y: 0, ..self.extents },
+            unplaced: true,
+            modal: self.state.contains(State::MODAL),
+            focused: self.state.contains(State::ACTIVE),
+            ..Window::default()
+        })
+    }
+
     fn is_popup(&self) -> bool {
         let unnamed = self.name.is_empty() && !self.state.contains(State::MODAL);
         match self.native.role() {
@@ -91,21 +124,23 @@ impl TopLevel {
             self.state.contains(State::ACTIVE) == window.focused,
             std::cmp::Reverse(distance),
         );
-        (known || titled || showing && (placed && (exact || may_be_it) || sized && may_be_it || exact && window.owner.is_none())).then_some(rank)
+        (known
+            || titled
+            || showing && (placed && (exact || may_be_it) || sized && may_be_it || exact && window.owner.is_none()))
+        .then_some(rank)
     }
 }
 
 impl Frame {
     /// `known` is the object that this window was last found to be.
-    pub async fn find(link: &Link, app: &Object, toolkit: Toolkit, window: &Window, known: Option<&Object>) -> Answer<Option<Self>> {
-        // GTK 4 has no screen coordinates, and Qt has no others.
-        let coordinates = if toolkit == Toolkit::Gtk4 { Coordinates::Window } else { Coordinates::Screen };
-        let tops = all(link.children(app).await?.into_iter().filter(Object::exists).map(async |object| {
-            let (name, native, state) = (link.name(&object), link.role(&object), link.state(&object));
-            let extents = link.extents(&object, coordinates).await.unwrap_or_default();
-            Answer::Ok(TopLevel { name: name.await?, native: native.await?, state: state.await?, extents, object })
-        }));
-        let tops: Vec<TopLevel> = tops.await.into_iter().flatten().collect();
+    pub async fn find(
+        link: &Link,
+        app: &Object,
+        toolkit: Toolkit,
+        window: &Window,
+        known: Option<&Object>,
+    ) -> Answer<Option<Self>> {
+        let (coordinates, tops) = (coordinates(toolkit), top_levels(link, app, toolkit).await?);
         if link.expired() {
             return Err(Fault::Silent);
         }
@@ -130,7 +165,10 @@ impl Frame {
     async fn corner(&self, link: &Link, window: &Window) -> Point {
         let (own, bounds) = (scaled(self.top.extents, self.scale), window.bounds);
         let around = |inner: Rect, top: i32| {
-            Point::new(inner.x.saturating_sub(bounds.width.saturating_sub(inner.width) / 2), inner.y.saturating_sub(top))
+            Point::new(
+                inner.x.saturating_sub(bounds.width.saturating_sub(inner.width) / 2),
+                inner.y.saturating_sub(top),
+            )
         };
         let centred = |inner: Rect| around(inner, bounds.height.saturating_sub(inner.height) / 2);
         if self.toolkit == Toolkit::Gtk4 || (own.width, own.height) == (bounds.width, bounds.height) {
@@ -158,6 +196,7 @@ impl Frame {
     /// `None` for what has no place, which GTK 3 puts at `i32::MIN`.
     pub fn local(&self, extents: Rect) -> Option<Rect> {
         let placed = !extents.is_empty() && extents.x > i32::MIN / 2;
-        placed.then(|| scaled(extents, self.scale).moved(self.origin.x.saturating_neg(), self.origin.y.saturating_neg()))
+        placed
+            .then(|| scaled(extents, self.scale).moved(self.origin.x.saturating_neg(), self.origin.y.saturating_neg()))
     }
 }

@@ -17,6 +17,7 @@ mod wire;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use deskhand_core::{
     Check, Code, Deadline, Error, Events, Facts, Node, NodeId, Read, Result, Semantic, Toolkit, Tree, Window, WindowId,
@@ -32,6 +33,8 @@ use wire::Object;
 
 /// Windows that are remembered before all are forgotten, to be found again as needed.
 const WINDOWS: usize = 512;
+/// How long a list of windows waits for one app.
+const ROLL_CALL: Duration = Duration::from_millis(400);
 
 pub struct Atspi {
     bus: Bus,
@@ -81,6 +84,20 @@ impl Atspi {
             Err(error) => error.message.replace("run `deskhand doctor`; ", ""),
         };
         Check { name: "accessibility".into(), ok: apps.is_ok(), detail }
+    }
+
+    /// The windows that apps show, for desktops that list none. An app that is slow to answer is left out.
+    pub fn windows(&self, deadline: Deadline) -> Vec<Window> {
+        let apps = self.bus.with_link(deadline, |link| self.bus.apps(link)).unwrap_or_default();
+        let windows = |app: &Arc<App>| {
+            self.bus.with_link(deadline.min(Deadline::after(ROLL_CALL)), |link| {
+                let name = link.name(&app.root);
+                let tops = link.run(frame::top_levels(link, &app.root, app.toolkit())).unwrap_or_default();
+                let name = link.run(name).unwrap_or_default();
+                Ok(tops.iter().filter_map(|top| top.window(app.pid, &name)).collect::<Vec<_>>())
+            })
+        };
+        apps.iter().flat_map(windows).flatten().collect()
     }
 
     fn known<T>(&self, window: &Window, visit: impl FnOnce(&mut Known) -> T) -> T {

@@ -108,7 +108,10 @@ impl Link {
     /// The toolkit's own names, by index. `GetActions` would give translated ones.
     pub async fn action_names(&self, object: &Object) -> Answer<Vec<String>> {
         let count = self.get::<i32>(object, ACTION, "NActions").await?.min(MAX_ACTIONS);
-        all((0..count).map(|index| self.call(object, ACTION, "GetName", &[Arg::Int(index)]))).await.into_iter().collect()
+        all((0..count).map(|index| self.call(object, ACTION, "GetName", &[Arg::Int(index)])))
+            .await
+            .into_iter()
+            .collect()
     }
 
     /// The table that a cell lies in, and its row there.

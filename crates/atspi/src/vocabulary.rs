@@ -47,25 +47,19 @@ pub struct Native(u32);
 
 impl Native {
     pub const CHECK_MENU_ITEM: Self = Self(8);
-    pub const FRAME: Self = Self(23);
     pub const ICON: Self = Self(26);
     pub const LABEL: Self = Self(29);
     pub const LAYERED_PANE: Self = Self(30);
-    pub const LIST_BOX: Self = Self(98);
     pub const PASSWORD_TEXT: Self = Self(40);
     pub const RADIO_MENU_ITEM: Self = Self(45);
     pub const TABLE_CELL: Self = Self(56);
     pub const TEXT: Self = Self(61);
     pub const TOGGLE_BUTTON: Self = Self(62);
-    pub const TREE_ITEM: Self = Self(91);
     pub const VIEWPORT: Self = Self(68);
     pub const WINDOW: Self = Self(69);
     pub const APPLICATION: Self = Self(75);
     pub const DOCUMENT_SPREADSHEET: Self = Self(92);
     pub const DOCUMENT_WEB: Self = Self(95);
-    pub const SECTION: Self = Self(85);
-    pub const FILLER: Self = Self(20);
-    pub const PANEL: Self = Self(39);
 
     pub fn name(self) -> &'static str {
         ROLES.get(self.0 as usize).map_or("unknown", |(name, _)| name)
@@ -178,7 +172,9 @@ pub fn actions(role: Role, states: States, native: &[String]) -> Vec<Option<Stri
         _ if Some(index) == default => Some("press".to_owned()),
         "expand or contract" if states.contains(States::EXPANDED) => Some("collapse".to_owned()),
         "expand or contract" => states.contains(States::COLLAPSED).then(|| "expand".to_owned()),
-        "" | "setfocus" | "dodefault" | "clickancestor" | "click ancestor" | "showcontextmenu" | "release" | "edit" => None,
+        "" | "setfocus" | "dodefault" | "clickancestor" | "click ancestor" | "showcontextmenu" | "release" | "edit" => {
+            None
+        }
         // GTK 4 lists its widgets' inner commands, such as `text.undo`, and Chromium a scroll for each direction.
         name if name.contains('.') || name.starts_with("scroll") || DEFAULT_ACTIONS.contains(&name) => None,
         name => Some(name.replace(' ', "-")),

@@ -11,7 +11,12 @@ use crate::{Freedesktop, app_name, file_name};
 /// The words of a command from its program on: `env NAME=value program` is common in entries.
 pub fn past_env(words: &[String]) -> usize {
     let wrapped = words.first().is_some_and(|first| file_name(first) == "env");
-    words.iter().skip(1).position(|word| !word.contains('=') && !word.starts_with('-')).filter(|_| wrapped).map_or(0, |at| at + 1)
+    words
+        .iter()
+        .skip(1)
+        .position(|word| !word.contains('=') && !word.starts_with('-'))
+        .filter(|_| wrapped)
+        .map_or(0, |at| at + 1)
 }
 
 impl Freedesktop {
@@ -23,13 +28,18 @@ impl Freedesktop {
     /// `de_DE`, then `de`.
     pub(crate) fn locales(&self) -> Vec<String> {
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].iter().find_map(|name| self.variable(name)).unwrap_or_default();
-        [&['.', '@'][..], &['.', '@', '_']].iter().filter_map(|ends| locale.split(*ends).next()).map(str::to_owned).collect()
+        [&['.', '@'][..], &['.', '@', '_']]
+            .iter()
+            .filter_map(|ends| locale.split(*ends).next())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Every entry that can be started. The user's own hide the system's of the same id.
     pub(crate) fn entries(&self) -> Vec<DesktopEntry> {
         let (locales, mut ids) = (self.locales(), HashSet::new());
-        let installed = |entry: &DesktopEntry| entry.try_exec().is_none_or(|program| self.find_program(program).is_some());
+        let installed =
+            |entry: &DesktopEntry| entry.try_exec().is_none_or(|program| self.find_program(program).is_some());
         let paths = self.application_folders().into_iter().flat_map(|folder| Iter::new(std::iter::once(folder)));
         paths
             .filter_map(|path| {
@@ -37,7 +47,9 @@ impl Freedesktop {
                 DesktopEntry::from_str(path, &tidy(&text), Some(&locales)).ok()
             })
             .filter(|entry| ids.insert(entry.appid.clone()))
-            .filter(|entry| !entry.hidden() && entry.type_() == Some("Application") && entry.exec().is_some() && installed(entry))
+            .filter(|entry| {
+                !entry.hidden() && entry.type_() == Some("Application") && entry.exec().is_some() && installed(entry)
+            })
             .collect()
     }
 
@@ -45,7 +57,8 @@ impl Freedesktop {
         let current = self.list("XDG_CURRENT_DESKTOP", "");
         let here = |desktops: Vec<&str>| current.iter().any(|desktop| desktops.contains(&desktop.as_str()));
         // Where the desktop has no name, as a private one has not, every app is as much at home as any other.
-        !entry.no_display() && (current.is_empty() || entry.only_show_in().is_none_or(here) && !entry.not_show_in().is_some_and(here))
+        !entry.no_display()
+            && (current.is_empty() || entry.only_show_in().is_none_or(here) && !entry.not_show_in().is_some_and(here))
     }
 
     pub(crate) fn describe(&self, entry: &DesktopEntry) -> App {

@@ -16,7 +16,8 @@ use crate::{Freedesktop, file_name};
 
 const ACCESSIBLE: [&str; 3] = ["ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"];
 /// These turn accessibility off, hand an app the focus, or make Electron run as Node, as editors set for their tools.
-const UNWANTED: [&str; 5] = ["NO_AT_BRIDGE", "GTK_A11Y", "XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID", "ELECTRON_RUN_AS_NODE"];
+const UNWANTED: [&str; 5] =
+    ["NO_AT_BRIDGE", "GTK_A11Y", "XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID", "ELECTRON_RUN_AS_NODE"];
 const REMEMBERED_FAILURES: usize = 32;
 const LAST_WORDS: u64 = 400;
 
@@ -41,7 +42,8 @@ enum Family {
 
 fn family(program: &Path, id: &str) -> Option<Family> {
     let real = program.canonicalize().unwrap_or_else(|_| program.to_owned());
-    let names = format!("{} {} {id}", file_name(&program.to_string_lossy()), file_name(&real.to_string_lossy())).to_lowercase();
+    let names =
+        format!("{} {} {id}", file_name(&program.to_string_lossy()), file_name(&real.to_string_lossy())).to_lowercase();
     let named = |any: &[&str]| names.split([' ', '.', '-', '_', '/']).any(|word| any.contains(&word));
     // The program may be a script in `bin`, beside the app's own files.
     let beside = |file: &str| real.ancestors().skip(1).take(2).any(|folder| folder.join(file).exists());
@@ -82,7 +84,8 @@ impl Launches {
         let words = String::from_utf8_lossy(&tail).split_whitespace().collect::<Vec<_>>().join(" ");
         let mut failures = self.0.lock();
         failures.truncate(REMEMBERED_FAILURES);
-        failures.push_front((child.id(), if words.is_empty() { status.to_string() } else { format!("{status}: {words}") }));
+        failures
+            .push_front((child.id(), if words.is_empty() { status.to_string() } else { format!("{status}: {words}") }));
     }
 }
 
@@ -90,9 +93,9 @@ impl Freedesktop {
     pub(crate) fn start(&self, launch: &Launch) -> Result<u32> {
         let entry = self.entries().into_iter().find(|entry| entry.appid == launch.app.id);
         let mut words = match &entry {
-            Some(entry) => entry.parse_exec_with_uris(launch.path.as_slice(), &self.locales()).map_err(|error| {
-                failed(format!("{} has a faulty Exec line ({error})", entry.path.display()))
-            })?,
+            Some(entry) => entry
+                .parse_exec_with_uris(launch.path.as_slice(), &self.locales())
+                .map_err(|error| failed(format!("{} has a faulty Exec line ({error})", entry.path.display())))?,
             None => vec![launch.app.path.clone()],
         };
         if let Some(path) = launch.path.filter(|path| !words[1..].iter().any(|word| word == path)) {
@@ -102,11 +105,13 @@ impl Freedesktop {
         let program = self.find_program(&words[at]).ok_or_else(|| failed(format!("{} is not installed", words[at])))?;
         let family = family(&program, &launch.app.id);
         // Flatpak's own options come before the app's id, and the app's after it.
-        let app = words.iter().position(|word| entry.as_ref().and_then(|entry| entry.flatpak()) == Some(word)).unwrap_or(at);
+        let app =
+            words.iter().position(|word| entry.as_ref().and_then(|entry| entry.flatpak()) == Some(word)).unwrap_or(at);
         words.splice(app + 1..app + 1, self.flags(family, &program)?);
         if entry.as_ref().is_some_and(|entry| entry.terminal()) {
             let terminal = ["x-terminal-emulator", "xterm"].into_iter().find(|name| self.find_program(name).is_some());
-            let terminal = terminal.ok_or_else(|| failed(format!("{} needs a terminal, and xterm is not installed", launch.app.name)))?;
+            let terminal = terminal
+                .ok_or_else(|| failed(format!("{} needs a terminal, and xterm is not installed", launch.app.name)))?;
             words.splice(..0, [terminal.to_owned(), "-e".to_owned()]);
         }
 
@@ -119,7 +124,8 @@ impl Freedesktop {
             // A launch that dates from long ago: window managers then leave the focus where it is.
             command.env("DESKTOP_STARTUP_ID", format!("deskhand-{}_TIME1", std::process::id()));
         }
-        if let Some(folder) = entry.as_ref().and_then(|entry| entry.path()).filter(|folder| Path::new(folder).is_dir()) {
+        if let Some(folder) = entry.as_ref().and_then(|entry| entry.path()).filter(|folder| Path::new(folder).is_dir())
+        {
             command.current_dir(folder);
         }
         // A file and not a pipe, since the app outlives this process.
@@ -142,7 +148,8 @@ impl Freedesktop {
             flags.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".to_owned()));
         }
         let Some(private) = &self.private_dir else { return Ok(flags) };
-        let name = if family == Family::Office { "libreoffice".as_ref() } else { program.file_name().unwrap_or_default() };
+        let name =
+            if family == Family::Office { "libreoffice".as_ref() } else { program.file_name().unwrap_or_default() };
         let profile = private.join("profiles").join(name);
         let seed = |file: &str, text: &str| {
             let file = profile.join(file);
@@ -154,7 +161,9 @@ impl Freedesktop {
             Family::Chromium => {
                 flags.push(format!("--user-data-dir={folder}"));
                 // Nobody is there to unlock a key ring.
-                flags.extend(["--no-first-run", "--no-default-browser-check", "--password-store=basic"].map(String::from));
+                flags.extend(
+                    ["--no-first-run", "--no-default-browser-check", "--password-store=basic"].map(String::from),
+                );
             }
             Family::Electron => flags.push(format!("--user-data-dir={folder}")),
             Family::Firefox => {

@@ -28,7 +28,8 @@ pub struct Freedesktop {
 /// The short name of the app whose windows have this class or app id: `mousepad` for `org.xfce.Mousepad`.
 pub fn app_name(class: &str, pid: u32) -> String {
     let class = class.strip_suffix(".desktop").unwrap_or(class);
-    let reversed_domain = class.matches('.').count() > 1 && class.split('.').all(|part| part.starts_with(char::is_alphabetic));
+    let reversed_domain =
+        class.matches('.').count() > 1 && class.split('.').all(|part| part.starts_with(char::is_alphabetic));
     match class.rsplit('.').next().filter(|_| reversed_domain).unwrap_or(class) {
         "" => std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default().trim().to_lowercase(),
         name => name.to_lowercase(),
@@ -42,7 +43,12 @@ fn file_name(path: &str) -> &str {
 impl Freedesktop {
     /// `variables` override this process's own, for the apps that it lists and starts. An empty one is removed.
     pub fn new(variables: BTreeMap<String, String>, private_dir: Option<PathBuf>) -> Self {
-        Self { environment: Environment(variables), private_dir, launches: Default::default(), lock: Default::default() }
+        Self {
+            environment: Environment(variables),
+            private_dir,
+            launches: Default::default(),
+            lock: Default::default(),
+        }
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -30,7 +30,11 @@ pub struct Lock {
     scan: Mutex<Option<(Deadline, bool)>>,
 }
 
-fn ask(kept: &Mutex<Option<Connection>>, address: Option<String>, question: impl AsyncFn(&Connection) -> zbus::Result<bool>) -> bool {
+fn ask(
+    kept: &Mutex<Option<Connection>>,
+    address: Option<String>,
+    question: impl AsyncFn(&Connection) -> zbus::Result<bool>,
+) -> bool {
     let open = kept.lock().clone().filter(|bus| !bus.is_closed());
     let answer = within(Deadline::after(PATIENCE), async {
         let bus = match open {
@@ -46,7 +50,8 @@ fn ask(kept: &Mutex<Option<Connection>>, address: Option<String>, question: impl
 /// Only those that run are asked: a call would start the others.
 async fn saver_is_active(bus: &Connection) -> zbus::Result<bool> {
     let daemon = Some("org.freedesktop.DBus");
-    let names: Vec<String> = bus.call_method(daemon, "/org/freedesktop/DBus", daemon, "ListNames", &()).await?.body().deserialize()?;
+    let names: Vec<String> =
+        bus.call_method(daemon, "/org/freedesktop/DBus", daemon, "ListNames", &()).await?.body().deserialize()?;
     for saver in SAVERS.into_iter().filter(|saver| names.iter().any(|name| name == saver)) {
         let path = format!("/{}", saver.replace('.', "/"));
         let reply = bus.call_method(Some(saver), path.as_str(), Some(saver), "GetActive", &()).await;
@@ -63,7 +68,8 @@ async fn session_is_locked(bus: &Connection, session: &str) -> zbus::Result<bool
     let path = format!("/org/freedesktop/login1/session/{escape}{session}");
     let (logind, properties) = (Some("org.freedesktop.login1"), Some("org.freedesktop.DBus.Properties"));
     let hint = ("org.freedesktop.login1.Session", "LockedHint");
-    let hint: OwnedVariant = bus.call_method(logind, path.as_str(), properties, "Get", &hint).await?.body().deserialize()?;
+    let hint: OwnedVariant =
+        bus.call_method(logind, path.as_str(), properties, "Get", &hint).await?.body().deserialize()?;
     Ok(bool::try_from(hint).unwrap_or(false))
 }
 
@@ -82,7 +88,8 @@ fn locker_runs(display: &str) -> bool {
 impl Lock {
     pub fn is_locked(&self, host: &Freedesktop) -> bool {
         let by_logind = |session: String| {
-            let address = host.variable("DBUS_SYSTEM_BUS_ADDRESS").or(Some("unix:path=/run/dbus/system_bus_socket".into()));
+            let address =
+                host.variable("DBUS_SYSTEM_BUS_ADDRESS").or(Some("unix:path=/run/dbus/system_bus_socket".into()));
             ask(&self.system, address, async |bus| session_is_locked(bus, &session).await)
         };
         ask(&self.session, host.variable("DBUS_SESSION_BUS_ADDRESS"), saver_is_active)
@@ -93,7 +100,9 @@ impl Lock {
     fn by_locker(&self, host: &Freedesktop) -> bool {
         let mut scan = self.scan.lock();
         scan.take_if(|(until, _)| until.passed());
-        let display = || ["WAYLAND_DISPLAY", "DISPLAY"].iter().find_map(|name| Some(format!("{name}={}", host.variable(name)?)));
-        scan.get_or_insert_with(|| (Deadline::after(SCAN_AGE), display().is_some_and(|display| locker_runs(&display)))).1
+        let display =
+            || ["WAYLAND_DISPLAY", "DISPLAY"].iter().find_map(|name| Some(format!("{name}={}", host.variable(name)?)));
+        scan.get_or_insert_with(|| (Deadline::after(SCAN_AGE), display().is_some_and(|display| locker_runs(&display))))
+            .1
     }
 }

@@ -20,13 +20,15 @@ fn types(path: &str) -> Vec<String> {
     let database = SharedMimeInfo::new();
     // By its name where that tells: a new, empty document has no content to go by.
     let mut named = database.get_mime_types_from_file_name(crate::file_name(path));
-    named.retain(|kind| kind != "application/octet-stream");
+    named.retain(|kind| *kind != "application/octet-stream");
     let kind = match &named[..] {
         [only] => only.clone(),
         _ if !Path::new(path).is_file() => return vec!["text/plain".into()],
         _ => database.guess_mime_type().path(path).guess().mime_type().clone(),
     };
-    let is_text = kind.type_() == "text" || kind == "application/x-zerosize" || "text/plain".parse().is_ok_and(|text| database.mime_type_subclass(&kind, &text));
+    let is_text = kind.type_() == "text"
+        || kind == "application/x-zerosize"
+        || "text/plain".parse().is_ok_and(|text| database.mime_type_subclass(&kind, &text));
     let general = database.get_parents(&kind).unwrap_or_default();
     [kind].iter().chain(&general).map(ToString::to_string).chain(is_text.then(|| "text/plain".into())).collect()
 }
@@ -39,13 +41,17 @@ impl Freedesktop {
         let names: Vec<String> = own.chain(["mimeapps.list".into(), "defaults.list".into()]).collect();
         let folders = self.folders("CONFIG", ".config", "/etc/xdg").into_iter().chain(self.application_folders());
         let paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-        paths.filter_map(|path| GenericEntry::from_str(&path, &tidy(&std::fs::read_to_string(&path).ok()?)).ok()).collect()
+        paths
+            .filter_map(|path| GenericEntry::from_str(&path, &tidy(&std::fs::read_to_string(&path).ok()?)).ok())
+            .collect()
     }
 
     pub(crate) fn opener(&self, path: &str) -> Result<App> {
         let (types, lists, mut entries) = (types(path), self.associations(), self.entries());
         // Without a stated choice, a plain editor comes before a suite or a terminal program that also takes text.
-        entries.sort_by_key(|entry| (entry.terminal(), entry.no_display(), entry.mime_type().map(|types| types.len()), entry.appid.clone()));
+        entries.sort_by_key(|entry| {
+            (entry.terminal(), entry.no_display(), entry.mime_type().map(|types| types.len()), entry.appid.clone())
+        });
         let found = types.iter().find_map(|kind| {
             let listed = |group: &str| -> Vec<&str> {
                 let values = lists.iter().filter_map(|list| list.group(group)?.entry(kind));
@@ -54,7 +60,9 @@ impl Freedesktop {
             let mut chosen = listed("Default Applications").into_iter().chain(listed("Added Associations"));
             let removed = listed("Removed Associations");
             chosen.find_map(|id| entries.iter().find(|entry| entry.appid == id)).or_else(|| {
-                let mut able = entries.iter().filter(|entry| entry.mime_type().is_some_and(|types| types.contains(&kind.as_str())));
+                let mut able = entries
+                    .iter()
+                    .filter(|entry| entry.mime_type().is_some_and(|types| types.contains(&kind.as_str())));
                 able.find(|entry| !removed.contains(&entry.id()))
             })
         });

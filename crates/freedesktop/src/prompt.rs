@@ -19,13 +19,17 @@ impl Freedesktop {
         let Some(program) = self.prompter() else { return Answer::NoUi };
         let mut command = self.command(program);
         match program {
-            "zenity" => command
-                .args(["--question", "--title=deskhand", "--no-markup", "--default-cancel"])
-                .args(["--ok-label=Allow", "--cancel-label=Deny", &format!("--text={question}")]),
+            "zenity" => command.args(["--question", "--title=deskhand", "--no-markup", "--default-cancel"]).args([
+                "--ok-label=Allow",
+                "--cancel-label=Deny",
+                &format!("--text={question}"),
+            ]),
             "kdialog" => {
                 // It shows markup, and reads backslash escapes.
                 let text = question.replace('&', "&amp;").replace('<', "&lt;").replace('\\', "&#92;");
-                command.args(["--title", "deskhand", "--continue-label", "Allow", "--warningcontinuecancel"]).arg(format!("<p>{text}</p>"))
+                command
+                    .args(["--title", "deskhand", "--continue-label", "Allow", "--warningcontinuecancel"])
+                    .arg(format!("<p>{text}</p>"))
             }
             _ => command.args(["-name", "deskhand", "-center", "-buttons", "Allow:0,Deny:2", &format!(" {question}")]),
         };

@@ -48,7 +48,8 @@ impl Walk<'_> {
         let unit = Unit::of_offsets(self.frame.toolkit);
         let wanted = self.read.max_text.saturating_mul(if unit == Unit::Utf16 { 2 } else { 1 });
         let text = self.keep(self.link.text(object, length.min(wanted)).await.ok()?);
-        let rest = if text.chars().count() < self.read.max_text { 0 } else { length.saturating_sub(unit.length(&text)) };
+        let rest =
+            if text.chars().count() < self.read.max_text { 0 } else { length.saturating_sub(unit.length(&text)) };
         Some((text, rest))
     }
 
@@ -57,7 +58,9 @@ impl Walk<'_> {
         let Sighting { object, role, native, .. } = sighting;
         let prose = match self.frame.toolkit {
             Toolkit::Chromium => false,
-            _ if place.in_page => !role.is_control() && !matches!(role, Role::Image | Role::Table | Role::Row | Role::List),
+            _ if place.in_page => {
+                !role.is_control() && !matches!(role, Role::Image | Role::Table | Role::Row | Role::List)
+            }
             _ => matches!(role, Role::Paragraph | Role::Heading),
         };
         let in_rows = matches!(role, Role::Cell | Role::Item) && !place.in_page;
@@ -74,7 +77,8 @@ impl Walk<'_> {
         let has_number = matches!(role, Role::Slider | Role::Spinbutton | Role::Scrollbar | Role::Progress);
         let value = (has_number && offers(VALUE)).then(|| self.link.get::<f64>(object, VALUE, "CurrentValue"));
         let labelled = role.holds_text() || has_number && *role != Role::Scrollbar || *role == Role::Combobox;
-        let nameless = node.name.is_empty() && (labelled || role.is_control() || matches!(role, Role::Table | Role::Tree | Role::List));
+        let nameless = node.name.is_empty()
+            && (labelled || role.is_control() || matches!(role, Role::Table | Role::Tree | Role::List));
         // Outside web pages, a combo box goes by its choice.
         let relabel = nameless || *role == Role::Combobox && !place.in_page;
         let (text, actions, label) = join3(
@@ -118,8 +122,10 @@ impl Walk<'_> {
     fn own_name(&self, name: String, sighting: &Sighting) -> String {
         // GTK 4.8 names a widget without a label after its class, such as `GtkImage` or `MathWindow`.
         let class = || {
-            let humps = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-            let word = name.starts_with(|first: char| first.is_ascii_uppercase()) && name.chars().all(|letter| letter.is_ascii_alphanumeric());
+            let humps =
+                name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+            let word = name.starts_with(|first: char| first.is_ascii_uppercase())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric());
             let own = sighting.role == Role::Group || ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix));
             word && humps && own && sighting.native != Native::LABEL
         };
@@ -130,7 +136,10 @@ impl Walk<'_> {
     async fn label(&self, sighting: &Sighting) -> Option<String> {
         let (link, object) = (self.link, &sighting.object);
         let relations = link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]);
-        let attributes = sighting.role.holds_text().then(|| link.call::<Vec<(String, String)>>(object, ACCESSIBLE, "GetAttributes", &[]));
+        let attributes = sighting
+            .role
+            .holds_text()
+            .then(|| link.call::<Vec<(String, String)>>(object, ACCESSIBLE, "GetAttributes", &[]));
         let tooltip = self.property(object, "Description").await.ok();
         let labels = relations.await.unwrap_or_default().into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
         let label = labels.flat_map(|(_, labels)| labels).find(Object::exists);
@@ -166,7 +175,11 @@ impl Walk<'_> {
         if node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
             node.value = node.value.take().map(|value| value.replace(EMBEDDED, ""));
         }
-        let Some(words) = words.filter(|words| words.contains(|letter: char| letter != EMBEDDED && !letter.is_whitespace())) else { return };
+        let Some(words) =
+            words.filter(|words| words.contains(|letter: char| letter != EMBEDDED && !letter.is_whitespace()))
+        else {
+            return;
+        };
         if !words.contains(EMBEDDED) && (node.name.is_empty() || node.name.trim() == words.trim()) {
             if node.role == Role::Group && node.children.is_empty() {
                 node.role = Role::Text;
@@ -182,7 +195,8 @@ impl Walk<'_> {
         for (index, run) in words.split(EMBEDDED).enumerate() {
             if !run.trim().is_empty() {
                 let mut text = Node::new(sighting.object.id(Part::Words(index)), Role::Text);
-                (text.name, text.bounds, text.states) = (run.trim().to_owned(), node.bounds, node.states & States::OFFSCREEN);
+                (text.name, text.bounds, text.states) =
+                    (run.trim().to_owned(), node.bounds, node.states & States::OFFSCREEN);
                 node.children.push(text);
             }
             let next = order.get(index).map(|child| child.id(Part::Whole));

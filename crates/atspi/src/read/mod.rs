@@ -70,7 +70,8 @@ struct Sighting {
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
     let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
     let walk = Walk { link, frame, read, nodes_left, text_left, seen: RefCell::default() };
-    let place = Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
+    let place =
+        Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
     let node = match root.filter(|root| root.object != frame.top.object) {
         Some(root) => walk.part(root, walk.place_of(root, place).await?).await?,
         None => walk.window(place).await?,
@@ -234,7 +235,8 @@ impl Walk<'_> {
             }
             let mut node = self.blank(&sighting, Part::Whole);
             let mut below = Node::new(node.id.clone(), node.role);
-            let (words, ()) = join(self.content(&sighting, place, &mut node), self.below(&sighting, place, &mut below)).await;
+            let (words, ()) =
+                join(self.content(&sighting, place, &mut node), self.below(&sighting, place, &mut below)).await;
             (node.children, node.rows, node.omitted) = (below.children, below.rows, below.omitted);
             self.finish(&sighting, words?, &mut node).await;
             Ok(Some(node))
@@ -309,7 +311,14 @@ impl Walk<'_> {
 
     /// Visits children a batch at a time, so that a large container advances no faster than its siblings do. Gives the
     /// indices of those that it kept.
-    async fn visit_spans(&self, parent: &Sighting, inside: Place, count: usize, spans: Vec<Range<usize>>, node: &mut Node) -> Vec<usize> {
+    async fn visit_spans(
+        &self,
+        parent: &Sighting,
+        inside: Place,
+        count: usize,
+        spans: Vec<Range<usize>>,
+        node: &mut Node,
+    ) -> Vec<usize> {
         let mut listed = Vec::new();
         if count <= FEW && count > 1 && !parent.state.contains(State::MANAGES_DESCENDANTS) {
             listed = self.link.children(&parent.object).await.unwrap_or_default();

@@ -53,7 +53,14 @@ impl Walk<'_> {
         let view = extents.and_then(|extents| extents.intersection(place.clip.unwrap_or(extents)));
         let view = view.filter(|_| !place.offscreen);
         let place = Place { wanted: true, crowded: true, clip: view, scrolled: false, ..place };
-        Some(Grid { table, rows: natural(rows.await)?, columns: natural(columns.await)?, sheet: place.in_sheet, view, place })
+        Some(Grid {
+            table,
+            rows: natural(rows.await)?,
+            columns: natural(columns.await)?,
+            sheet: place.in_sheet,
+            view,
+            place,
+        })
     }
 
     /// Reads the rows in view, or the page that was asked for. False if this is no such table.
@@ -76,7 +83,11 @@ impl Walk<'_> {
             Some(first) => page(first, grid.rows).collect(),
             None if place.in_combo && (self.read.hidden || inside.wanted) => (0..grid.rows.min(MAX_SPAN)).collect(),
             None if self.read.hidden && !grid.sheet || inside.wanted => {
-                let first = if grid.rows <= deskhand_core::limits::PAGE_ROWS { 0 } else { visible.first().copied().unwrap_or(0) };
+                let first = if grid.rows <= deskhand_core::limits::PAGE_ROWS {
+                    0
+                } else {
+                    visible.first().copied().unwrap_or(0)
+                };
                 (first..page(first, grid.rows).end.max(visible.last().map_or(0, |last| last + 1))).collect()
             }
             None => visible.clone(),
@@ -97,7 +108,8 @@ impl Walk<'_> {
         let first = rows.first().copied().or(self.read.first_row).unwrap_or(0);
         node.rows = Some(Rows { first, shown: read.len(), total: grid.rows });
         node.children = headers.into_iter().chain(read).collect();
-        node.omitted = self.link.expired().then_some(Omitted::Unanswered).or((afforded < rows.len()).then_some(Omitted::Limit));
+        node.omitted =
+            self.link.expired().then_some(Omitted::Unanswered).or((afforded < rows.len()).then_some(Omitted::Limit));
         true
     }
 
@@ -172,7 +184,8 @@ impl Walk<'_> {
     async fn cell_shows(&self, grid: &Grid<'_>, row: usize, column: usize) -> Option<bool> {
         let Some(cell) = existing(self.link.cell(grid.table, row, column).await) else { return Some(false) };
         let extents = self.link.extents(&cell, self.frame.coordinates).await.unwrap_or_default();
-        (!extents.is_empty() || extents.x < i32::MIN / 2).then(|| grid.view.and_then(|view| view.intersection(extents)).is_some())
+        (!extents.is_empty() || extents.x < i32::MIN / 2)
+            .then(|| grid.view.and_then(|view| view.intersection(extents)).is_some())
     }
 
     async fn cell_at(&self, grid: &Grid<'_>, x: i32, y: i32) -> Option<(usize, usize)> {
@@ -194,14 +207,22 @@ impl Walk<'_> {
         let Some(view) = grid.view.filter(|_| grid.rows > 0) else { return (Vec::new(), first_columns()) };
         // Points down a diagonal meet each frozen pane, whatever headers and gaps there are.
         let points = [(1, 1), (4, 4), (2, 8), (12, 16), (32, 32), (8, 48), (60, 60)];
-        let along = |start: i32, length: i32, share: i32| start.saturating_add(length / 64 * share + length % 64 * share / 64);
-        let hits = all(points.map(|(x, y)| self.cell_at(grid, along(view.x, view.width, x), along(view.y, view.height, y))));
-        let mut hits: Vec<_> = hits.await.into_iter().flatten().filter(|(row, column)| *row < grid.rows && *column < grid.columns).collect();
+        let along =
+            |start: i32, length: i32, share: i32| start.saturating_add(length / 64 * share + length % 64 * share / 64);
+        let hits =
+            all(points.map(|(x, y)| self.cell_at(grid, along(view.x, view.width, x), along(view.y, view.height, y))));
+        let mut hits: Vec<_> = hits
+            .await
+            .into_iter()
+            .flatten()
+            .filter(|(row, column)| *row < grid.rows && *column < grid.columns)
+            .collect();
         if hits.is_empty() {
             hits.push((0, 0));
         }
         let (row, column) = hits[hits.len() / 2];
-        let rows = spread(hits.iter().map(|hit| hit.0), grid.rows, async |row| self.cell_shows(grid, row, column).await);
+        let rows =
+            spread(hits.iter().map(|hit| hit.0), grid.rows, async |row| self.cell_shows(grid, row, column).await);
         if grid.columns <= FEW_COLUMNS {
             return (rows.await, first_columns());
         }
@@ -217,11 +238,16 @@ fn fold_into_row(cell: &mut Node, shared: States) {
 }
 
 /// The rows or columns that show, found by spreading out from some that do until the view ends.
-async fn spread(seeds: impl Iterator<Item = usize>, total: usize, shows: impl AsyncFn(usize) -> Option<bool>) -> Vec<usize> {
+async fn spread(
+    seeds: impl Iterator<Item = usize>,
+    total: usize,
+    shows: impl AsyncFn(usize) -> Option<bool>,
+) -> Vec<usize> {
     let mut known = std::collections::BTreeMap::new();
     let mut next: Vec<Range<usize>> = seeds.map(|seed| seed.saturating_sub(2)..seed + 3).collect();
     while known.len() < MAX_SPAN {
-        let mut indices: Vec<usize> = next.drain(..).flatten().filter(|index| *index < total && !known.contains_key(index)).collect();
+        let mut indices: Vec<usize> =
+            next.drain(..).flatten().filter(|index| *index < total && !known.contains_key(index)).collect();
         indices.sort_unstable();
         indices.dedup();
         if indices.is_empty() {

@@ -38,7 +38,8 @@ pub enum Stroke {
         key: Key,
         down: bool,
     },
-    /// A few characters, without control characters, typed exactly whatever the layout and the locks are.
+    /// A few characters, without control characters, typed exactly whatever the layout and the locks are. An
+    /// empty text sends nothing, but is refused like any other stroke once the person has stepped in.
     Text(String),
 }
 

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::command::Format;
 use crate::{Answer, Check, Desktop, Point, Rect, Role};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize, JsonSchema)]
+/// Ordered by how much it can disturb the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Route {
@@ -65,6 +66,9 @@ pub struct Outcome {
     pub point: Option<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
+    /// Said once to each client, and also at the end of `text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 impl From<String> for Outcome {

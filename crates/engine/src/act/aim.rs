@@ -1,0 +1,63 @@
+//! Where on the desktop an element can be hit.
+
+use deskhand_core::{Code, Node, Point, Rect, Result, Role, States};
+
+use super::Step;
+use crate::locate::Found;
+use crate::view::trim::{cells, label};
+
+pub fn clips(role: Role) -> bool {
+    matches!(role, Role::ScrollArea | Role::Document | Role::Table | Role::Tree | Role::List)
+}
+
+impl Step<'_> {
+    /// The part of an element that shows, in desktop coordinates.
+    pub fn area_of(&self, found: &Found) -> Result<Rect> {
+        let bounds = |id| Ok(self.call.details(&self.window, id, 0)?.bounds.filter(|area| !area.is_empty()));
+        let unknown = |why: &str| {
+            Code::Unsupported.because(format!("{} {why}", self.call.mention_node(&self.window, &found.node)))
+        };
+        if self.window.unplaced {
+            return Err(unknown("is in a window whose place this desktop does not tell"));
+        }
+        let own: Result<Option<Rect>> = bounds(&found.node.id);
+        let mut area =
+            own?.filter(|_| !found.node.is(States::OFFSCREEN)).ok_or_else(|| unknown("has no place on the screen"))?;
+        // A popup reaches beyond whatever it hangs from.
+        let is_popup = |role: &Role| matches!(role, Role::Menu | Role::Combobox);
+        let in_popup = found.ancestors.iter().any(|(_, role)| is_popup(role))
+            || matches!(found.node.role, Role::MenuItem | Role::Option);
+        let above = found.ancestors.iter().rev().take_while(|(_, role)| !is_popup(role));
+        let window = Rect { x: 0, y: 0, ..self.window.bounds };
+        let mut limits: Vec<_> =
+            above.filter(|(_, role)| clips(*role)).map(|(id, _)| bounds(id)).collect::<Result<_>>()?;
+        limits.push((!in_popup && area.intersection(window).is_some()).then_some(window));
+        for limit in limits.into_iter().flatten() {
+            area = area.intersection(limit).ok_or_else(|| unknown("is scrolled out of view"))?;
+        }
+        let area = area.moved(self.window.bounds.x, self.window.bounds.y);
+        self.aimed.set(self.aimed.get().or(Some(area)));
+        Ok(area)
+    }
+
+    /// Where a click means the element itself.
+    pub fn spot(&self, found: &Found) -> Result<Rect> {
+        // The middle of a row may be a button in it.
+        let plain = |cell: &&Node| {
+            !label(cell).is_empty() && !cell.walk().any(|node| node.role.is_control() || node.is(States::OFFSCREEN))
+        };
+        let cell =
+            cells(&found.node).find(plain).map(|cell| Found { node: cell.clone(), ancestors: found.ancestors.clone() });
+        self.area_of(cell.as_ref().unwrap_or(found))
+    }
+
+    /// The step's pixel or target. Without either, input to a display stays where the pointer is.
+    pub fn point(&self) -> Result<Option<Point>> {
+        match (self.points.first(), &self.target) {
+            (Some(_), _) if self.window.unplaced && !self.on_display => Err(Code::Unsupported
+                .because("this desktop does not tell where the window is, so its pixels cannot be hit")),
+            (Some(point), _) => Ok(Some(*point)),
+            (None, found) => found.as_ref().map(|found| Ok(self.spot(found)?.center())).transpose(),
+        }
+    }
+}

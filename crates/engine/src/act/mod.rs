@@ -1,0 +1,17 @@
+//! One step: aim, deliver by the best route, wait for the effect, and tell what changed.
+
+mod aim;
+mod deliver;
+mod focus;
+pub mod hand;
+mod pick;
+pub mod report;
+mod reveal;
+pub mod settle;
+mod step;
+mod surface;
+pub mod takeover;
+
+pub use deliver::Ways;
+pub use pick::{entries, entry_named};
+pub use step::{Request, Step};

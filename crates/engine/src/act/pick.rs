@@ -1,0 +1,141 @@
+//! Picks entries of menus and dropdowns.
+
+use std::collections::HashSet;
+
+use deskhand_core::{Code, Error, Node, NodeId, Result, Role, Semantic, States};
+
+use super::hand::Hand;
+use super::{Step, Ways};
+use crate::call::millis;
+use crate::locate::Found;
+use crate::routes::Gesture;
+use crate::view::text::{brief, fold, nearest};
+use crate::view::trim::label;
+
+fn is_entry(node: &Node) -> bool {
+    use Role::*;
+    (node.role.is_pressed() || matches!(node.role, Menu | Option | Item | Row | Tab)) && !label(node).is_empty()
+}
+
+/// The entries of a menu, whatever wrappers its toolkit puts between them.
+pub fn entries(menu: &Node) -> Vec<&Node> {
+    fn collect<'a>(parent: &'a Node, title: &str, found: &mut Vec<&'a Node>) {
+        for child in &parent.children {
+            let wraps = child.role == Role::Menu
+                && parent.role != Role::MenuBar
+                && !child.children.is_empty()
+                && label(child) == title;
+            if is_entry(child) && !wraps { found.push(child) } else { collect(child, title, found) }
+        }
+    }
+    let mut found = Vec::new();
+    collect(menu, &label(menu), &mut found);
+    found
+}
+
+/// The entry with this name. Some toolkits add the shortcut to a name, after a tab or some spaces.
+pub fn entry_named<'a>(entries: &[&'a Node], name: &str) -> Result<&'a Node> {
+    let wanted = fold(name);
+    let bare = |node: &Node| {
+        fold(label(node).split('\t').next().and_then(|start| start.split("  ").next()).unwrap_or_default())
+    };
+    let exact = entries.iter().find(|node| label(node) == name);
+    exact
+        .or_else(|| entries.iter().find(|node| fold(&label(node)) == wanted || bare(node) == wanted))
+        .copied()
+        .ok_or_else(|| no_entry(entries, name))
+}
+
+fn no_entry(entries: &[&Node], name: &str) -> Error {
+    let names = entries.iter().map(|node| label(node).into_owned());
+    let shown =
+        if entries.len() <= 25 { names.collect() } else { nearest(name, names.map(|name| (name.clone(), name)), 12) };
+    let listed = shown.iter().map(|name: &String| brief(name)).collect::<Vec<_>>().join(", ");
+    Code::NotFound.because(match entries.len() {
+        0 => format!("no menu came up with {}; observe the window", brief(name)),
+        count if count == shown.len() => format!("there is no {}; choose from {listed}", brief(name)),
+        count => format!("there is no {} among {count} entries; the nearest are {listed}", brief(name)),
+    })
+}
+
+impl Step<'_> {
+    /// Follows `names` through menus that the step has just opened, and gives the last entry.
+    /// On failure the menus are closed again.
+    pub fn pick(&self, names: &[String]) -> Result<Node> {
+        let last = self.pick_from(&mut self.ids_before(), names, false)?;
+        last.ok_or_else(|| Code::InvalidArgument.because("the menu path is empty"))
+    }
+
+    /// `seen` has the elements that are not part of the open menus yet.
+    pub fn pick_from(&self, seen: &mut HashSet<NodeId>, names: &[String], menus_only: bool) -> Result<Option<Node>> {
+        let mut last = None;
+        for (level, name) in names.iter().enumerate() {
+            let picked = self.opened(seen, Some(name)).and_then(|mut found| {
+                let found = found.remove(0);
+                self.check_ready(&found)?;
+                if menus_only && found.node.role != Role::Menu {
+                    return Err(self.refuse(&found.node, "is a command, so it has no entries to list"));
+                }
+                self.choose(&found, level + 1 < names.len()).map(|()| found.node)
+            });
+            last = Some(picked.inspect_err(|_| self.dismiss(level + 1))?);
+        }
+        Ok(last)
+    }
+
+    pub fn ids_before(&self) -> HashSet<NodeId> {
+        self.before.iter().flat_map(|tree| tree.walk()).map(|node| node.id.clone()).collect()
+    }
+
+    /// Waits for entries that are not among `seen`: the one that is named, or else all.
+    pub fn opened(&self, seen: &mut HashSet<NodeId>, name: Option<&str>) -> Result<Vec<Found>> {
+        self.sync()?;
+        let mut last = Err(no_entry(&[], name.unwrap_or("entries")));
+        self.call.poll(Some(self.window.pid), millis(2000), || {
+            let tree = self.call.tree(&self.window)?;
+            let fresh: Vec<_> = tree.walk().filter(|node| is_entry(node) && !seen.contains(&node.id)).collect();
+            if !fresh.is_empty() {
+                let wanted = name.map_or(Ok(fresh.clone()), |name| entry_named(&fresh, name).map(|node| vec![node]));
+                last = wanted.map(|nodes| nodes.into_iter().map(|node| Found::within(&tree, node)).collect());
+            }
+            if last.is_ok() {
+                seen.extend(tree.walk().map(|node| node.id.clone()));
+            }
+            Ok(last.is_ok().then_some(()))
+        })?;
+        last
+    }
+
+    /// In an open menu a click is best, as an accessible press may leave the menu open.
+    fn choose(&self, found: &Found, opens_menu: bool) -> Result<()> {
+        let node = &found.node;
+        let semantic = || {
+            self.act(
+                node,
+                if node.role.is_pressed() || node.role == Role::Menu {
+                    Semantic::Perform("press".into())
+                } else {
+                    Semantic::Choose
+                },
+            )
+        };
+        let by_hand = |hand: &mut Hand| hand.tap(self.spot(found)?);
+        let gesture =
+            if self.hand.borrow().is_some() || node.is(States::SELECTABLE) { Gesture::Click } else { Gesture::Press };
+        self.deliver(Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(true, &semantic).by_hand(&by_hand))
+    }
+
+    /// Closes up to `levels` of menus that the step opened. Escape is pressed only while one is seen to be open.
+    pub fn dismiss(&self, levels: usize) {
+        let before = self.ids_before();
+        let is_open = || {
+            self.call
+                .tree(&self.window)
+                .is_ok_and(|tree| tree.walk().any(|node| is_entry(node) && !before.contains(&node.id)))
+        };
+        for _ in (0..levels).take_while(|_| is_open()) {
+            let _ = self.deliver(Ways::new(Gesture::Keys, None).by_hand(&|hand| hand.press("Escape")));
+            let _ = self.sync();
+        }
+    }
+}

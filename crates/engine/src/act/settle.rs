@@ -1,0 +1,213 @@
+//! Waits for a step's effect: on the app's events, and no longer than the effect takes.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use deskhand_core::outcome::Route;
+use deskhand_core::{Node, NodeId, Result, Role, States, Toolkit, Window};
+
+use super::Step;
+use super::surface::is_real;
+use crate::call::{Absent, Call, NO_TREE, millis, soon};
+use crate::view::diff::{Change, Weight, diff};
+use crate::view::trim::trim;
+use crate::windows::by_key;
+
+/// A change of structure is over once nothing has changed for this long.
+const QUIET: Duration = millis(30);
+/// And is reported as it is if it goes on for this long.
+const LONGEST_CHANGE: Duration = millis(500);
+const LONGEST_SETTLE: Duration = Duration::from_secs(3);
+
+/// What a tool knows about its effect.
+#[derive(Clone, Copy)]
+pub enum Expect<'e> {
+    Anything,
+    /// Nothing that a tree shows, or what the tool has already seen for itself.
+    Nothing,
+    Dialog,
+    /// A tree that passes this test.
+    Tree(&'e dyn Fn(&Node) -> Result<bool>),
+}
+
+pub struct After {
+    pub windows: Vec<Window>,
+    pub tree: Option<Arc<Node>>,
+    pub weight: Weight,
+    /// The expected tree was seen.
+    pub confirmed: bool,
+    pub pixels_changed: bool,
+}
+
+/// A label that ends in an ellipsis promises a dialog.
+pub fn after_pressing(node: &Node) -> Expect<'static> {
+    if node.role.is_pressed() && (node.name.contains('…') || node.name.contains("...")) {
+        Expect::Dialog
+    } else {
+        Expect::Anything
+    }
+}
+
+fn is_loading(tree: &Node) -> bool {
+    tree.walk().any(|node| node.role == Role::Document && node.is(States::BUSY))
+}
+
+impl Call<'_> {
+    /// The tree of a window that has just opened, once `ready` and no longer changing, or as it is at the `limit`.
+    pub fn steady_tree(&self, window: &Window, limit: Duration, ready: impl Fn(&Node) -> bool) -> Result<Result<Node>> {
+        let (mut last, mut since): (Result<Node>, _) = (self.tree(window), Instant::now());
+        let mut first_ready = None;
+        self.poll(Some(window.pid), limit, || {
+            let tree = self.tree(window);
+            let same = matches!((&last, &tree), (Ok(old), Ok(new)) if old == new);
+            (last, since) = (tree, if same { since } else { Instant::now() });
+            let is_ready =
+                last.as_ref().is_ok_and(|tree| !trim(tree).children.is_empty() && !is_loading(tree) && ready(tree));
+            let restless = is_ready && first_ready.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHANGE;
+            let closed = last.is_err() && by_key(&self.windows()?, window.into()).is_none();
+            Ok((is_ready && since.elapsed() >= QUIET || restless || closed).then_some(()))
+        })?;
+        Ok(last)
+    }
+}
+
+impl Step<'_> {
+    /// Whether the app may still be at work when it has taken the input.
+    fn works_later(&self, synced: bool) -> bool {
+        use Toolkit::*;
+        match self.facts.toolkit {
+            Gtk3 | Qt | Tk | Win32 | WinForms => !synced,
+            _ => true,
+        }
+    }
+
+    /// How long an idle app may take to show an effect.
+    fn patience(&self, expect: Expect, synced: bool) -> Duration {
+        let animated =
+            self.route.get() == Some(Route::Semantic) && matches!(self.facts.toolkit, Toolkit::Gtk4 | Toolkit::Qt);
+        match expect {
+            Expect::Nothing => Duration::ZERO,
+            Expect::Dialog => millis(2000),
+            Expect::Tree(_) => millis(1500),
+            _ if animated => millis(600),
+            _ if self.before.is_some() && self.works_later(synced) => millis(450),
+            _ => millis(150),
+        }
+    }
+
+    /// Elements that changed by themselves just before the step, such as a clock. Their next change proves nothing.
+    fn restless(&self) -> HashSet<NodeId> {
+        let earlier = self.call.memory().last_read.take().filter(|(key, _)| *key == (&self.window).into());
+        let Some(((_, earlier), before)) =
+            earlier.zip(self.before.as_ref()).filter(|((_, earlier), before)| earlier != *before)
+        else {
+            return HashSet::new();
+        };
+        let (earlier, before) = (trim(&earlier), trim(before));
+        let altered =
+            |change: &Change| if let Change::Altered(_, new) = change { Some(new.node.id.clone()) } else { None };
+        diff(&earlier, &before).iter().filter_map(altered).collect()
+    }
+
+    fn window_weight(&self, now: &[Window]) -> Weight {
+        let own = |windows: &[Window]| {
+            windows
+                .iter()
+                .filter(|window| window.pid == self.window.pid)
+                .map(|window| window.id)
+                .collect::<HashSet<_>>()
+        };
+        let opened = now.iter().any(|window| by_key(&self.windows, window.into()).is_none());
+        match by_key(now, (&self.window).into()) {
+            _ if opened || own(now) != own(&self.windows) => Weight::Structure,
+            Some(window) if window.title != self.window.title && self.before.is_none() => Weight::Content,
+            _ => Weight::None,
+        }
+    }
+
+    fn pixels_changed(&self) -> bool {
+        let now = || self.call.backend.capture.window(&self.window, soon());
+        self.pixels_before.as_ref().is_some_and(|before| now().is_ok_and(|now| now.rgb != before.rgb))
+    }
+
+    pub fn settle(&self, expect: Expect) -> Result<After> {
+        let (call, semantic) = (self.call, self.route.get() == Some(Route::Semantic));
+        self.let_go()?;
+        let mut synced = is_real(&self.window) && !semantic && self.sync()?;
+        let restless = self.restless();
+        let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
+        if self.delivery.quiet == Some(true) && at_once && matches!(expect, Expect::Anything | Expect::Nothing) {
+            return Ok(After {
+                windows: call.windows()?,
+                tree: None,
+                weight: Weight::None,
+                confirmed: false,
+                pixels_changed: false,
+            });
+        }
+        let before = self.before.as_deref().map(trim);
+        let (began, mut idle, mut changing_since) = (Instant::now(), Duration::ZERO, None);
+        let mut last: Option<After> = None;
+        loop {
+            let mark = call.events().mark(Some(self.window.pid));
+            let tree = if before.is_some() { call.tree(&self.window).absent_if(NO_TREE)?.map(Arc::new) } else { None };
+            let windows = call.windows()?;
+            let mut weight = self.window_weight(&windows);
+            let mut dialog = weight == Weight::Structure;
+            if let Some((before, tree)) = before.as_ref().zip(tree.as_ref().filter(|_| tree != self.before)) {
+                let now = trim(tree);
+                for change in diff(before, &now) {
+                    dialog |= matches!(change, Change::Added(item, _) if matches!(item.node.role, Role::Dialog | Role::Alert));
+                    if !matches!(change, Change::Altered(old, _) if restless.contains(&old.node.id)) {
+                        weight = weight.max(change.weight());
+                    }
+                }
+            }
+            let confirmed = match (expect, &tree) {
+                (Expect::Tree(passes), Some(tree)) => passes(tree)?,
+                _ => false,
+            };
+            if last.as_ref().is_some_and(|last| last.tree != tree || last.windows.len() != windows.len())
+                && weight >= Weight::Content
+            {
+                idle = Duration::ZERO;
+            }
+            let loading = tree.as_deref().is_some_and(is_loading);
+            let pixels_changed = before.is_none() && self.pixels_changed();
+            let arrived = match expect {
+                Expect::Anything => weight >= Weight::Content || pixels_changed,
+                Expect::Nothing => true,
+                Expect::Dialog => dialog,
+                Expect::Tree(_) => confirmed || dialog && tree.is_none(),
+            };
+            let after = After { windows, tree, weight, confirmed, pixels_changed };
+            let wait = match () {
+                _ if loading => LONGEST_SETTLE,
+                _ if !arrived => self.patience(expect, synced),
+                _ if weight < Weight::Structure && !pixels_changed => return Ok(after),
+                _ if changing_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHANGE => Duration::ZERO,
+                _ => QUIET,
+            };
+            if idle >= wait || began.elapsed() > LONGEST_SETTLE {
+                return Ok(After {
+                    pixels_changed: pixels_changed || weight < Weight::Content && self.pixels_changed(),
+                    ..after
+                });
+            }
+            if last.replace(after).is_none() && semantic && self.sync()? {
+                synced = true;
+                continue;
+            }
+            // Only time in which the app is free to work counts, so a busy app gets longer.
+            let napped = Instant::now();
+            call.events()
+                .wait(mark, napped + (wait - idle).min(if before.is_some() { millis(60) } else { millis(10) }));
+            if began.elapsed() > QUIET {
+                std::thread::sleep(millis(4).saturating_sub(napped.elapsed()));
+            }
+            idle += napped.elapsed();
+            call.check()?;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What toolkits accept on macOS.
+
+use super::Rule;
+
+pub const RULES: &[Rule] = &[];

@@ -1,0 +1,5 @@
+//! What toolkits accept on Wayland.
+
+use super::Rule;
+
+pub const RULES: &[Rule] = &[];

@@ -1,0 +1,19 @@
+//! What toolkits accept on X11.
+
+use deskhand_core::Toolkit::*;
+use deskhand_core::outcome::Route::*;
+
+use super::Gesture::*;
+use super::Rule;
+
+pub const RULES: &[Rule] = &[
+    Rule::never(Background, &[Gtk4], &[], "GTK 4 ignores events sent to its windows"),
+    Rule::never(Background, &[Terminal], &[], "this terminal ignores events sent to its window"),
+    Rule::never(Background, &[Unknown, Java], &[], "this app is not known to accept events sent to its window"),
+    Rule::never(Background, &[Qt], &[Wheel], "Qt ignores wheel events sent to its windows"),
+    Rule::never(Background, &[], &[], "a minimized window takes no events")
+        .when(|situation| situation.window.minimized),
+    Rule::never(Semantic, &[Gtk3, LibreOffice], &[Focus], "GTK 3 takes the person's focus along with an element's")
+        .when(|situation| !situation.desktop.private),
+    Rule::last(Semantic, &[Qt, Gtk4], &[Press], "the accessible press plays an animation first"),
+];

@@ -1,0 +1,71 @@
+//! `drag`: from one element to another, or along pixels.
+
+use deskhand_core::command::{Aim, Drag};
+use deskhand_core::outcome::Outcome;
+use deskhand_core::{Code, Point, Read, Result, Role};
+
+use super::held_keys;
+use super::select::selection;
+use crate::act::hand::Hand;
+use crate::act::settle::Expect;
+use crate::act::{Request, Step, Ways};
+use crate::call::{Absent, Call, NO_TREE, millis, seconds, soon};
+use crate::locate::{Target, at_point};
+use crate::routes::Gesture;
+use crate::windows::Unnamed;
+
+pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
+    let (keys, pixels) = (held_keys(&drag.modifiers)?, drag.path.clone().unwrap_or_default());
+    let to = match (&drag.from, &drag.to, pixels.len()) {
+        (Some(_), Some(to), 0) => Some(Target::parse(to)?),
+        (None, None, 2..) => None,
+        _ => return Err(Code::InvalidArgument.because("give `from` and `to`, or a `path` of at least two points")),
+    };
+    let aim = Aim { window: drag.window.clone(), target: drag.from.clone() };
+    let step = Step::begin(
+        call,
+        Request { pixels, frame: drag.frame.as_deref(), pointer: true, ..Request::new(&aim, &drag.delivery) },
+    )?;
+    let window = &step.window;
+    if let Some(to) = to.as_ref().filter(|to| to.selector.start.is_some())
+        && call.window_of(&step.windows, None, Some(to), Unnamed::Observed)?.id != window.id
+    {
+        return Err(Code::Unsupported
+            .because("`to` is in another window; take a screenshot of the display, and drag along a `path` in it"));
+    }
+    let to = to
+        .map(|to| call.locate(window, &to, seconds(drag.delivery.timeout, 2.0), |_| true))
+        .transpose()?
+        .map(|(_, found)| found);
+    let start = step.points.first().map(|point| Point::new(point.x - window.bounds.x, point.y - window.bounds.y));
+    let details = start
+        .filter(|_| step.before.is_some())
+        .map(|_| call.read(window, &Read { details: true, ..Read::default() }).absent_if(NO_TREE));
+    let details = details.transpose()?.flatten();
+    let under = details.as_ref().zip(start).and_then(|(tree, point)| at_point(tree, point));
+    let is_picked_up =
+        |role| matches!(role, Role::Row | Role::Cell | Role::Item | Role::Link | Role::Image | Role::Tab);
+    let carried = step.target.as_ref().map(|found| &found.node).or(under.filter(|node| is_picked_up(node.role)));
+    let by_hand = |hand: &mut Hand| {
+        let path = match (step.point()?, &to) {
+            (Some(from), Some(to)) => vec![from, step.spot(to)?.center()],
+            _ => step.points.clone(),
+        };
+        let pace = millis(if carried.is_some() || step.before.is_none() { 15 } else { 2 });
+        hand.holding(&keys, |hand| hand.drag(&path, drag.button.unwrap_or_default(), pace))
+    };
+    let did = match &to {
+        Some(to) => format!("dragged {} to {}", step.subject(), call.mention_node(window, &to.node)),
+        None => format!("dragged through {} points in {}", step.points.len(), step.subject()),
+    };
+    step.deliver(
+        Ways { button: drag.button.unwrap_or_default(), opens_menu: false, ..Ways::new(Gesture::Drag, carried) }
+            .by_hand(&by_hand),
+    )?;
+    let outcome = step.finish(&did, Expect::Anything)?;
+    let selected = under.filter(|node| node.role.holds_text()).and_then(|node| {
+        let range = call.backend.tree.selection(window, &node.id, soon()).ok()?;
+        Some(selection(&call.whole(window, &node.id).ok()?, range))
+    });
+    Ok(Outcome { selection: selected, ..outcome })
+}

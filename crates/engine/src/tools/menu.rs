@@ -1,0 +1,124 @@
+//! `menu`: lists and picks from the menu bar, without opening menus where the toolkit shows them closed.
+
+use deskhand_core::command::{Aim, Menu};
+use deskhand_core::outcome::Outcome;
+use deskhand_core::{Code, Node, NodeId, Read, Result, Role, Semantic, States, Window};
+
+use crate::act::settle::after_pressing;
+use crate::act::{Request, Step, Ways, entries, entry_named};
+use crate::call::{Absent, Call, soon};
+use crate::locate::Found;
+use crate::routes::Gesture;
+use crate::view::print::Printer;
+use crate::view::text::brief;
+use crate::view::trim::Item;
+use crate::windows::Unnamed;
+
+pub fn run<'a>(call: &'a Call<'a>, menu: &'a Menu) -> Result<Outcome> {
+    let path = menu.path.as_deref().unwrap_or_default();
+    let window = call.window(
+        &call.windows()?,
+        menu.window.as_deref(),
+        if path.is_empty() { Unnamed::ObservedElseFocused } else { Unnamed::Observed },
+    )?;
+    let level = |id: NodeId| call.read(&window, &Read { root: Some(id), hidden: true, depth: 3, ..Read::default() });
+    let mut trail = vec![level(bar(call, &window)?)?];
+    for name in path {
+        let options = entries(&trail[trail.len() - 1]);
+        if options.is_empty() {
+            break;
+        }
+        let entry = entry_named(&options, name)?;
+        let next = if entry.role == Role::Menu || !entry.children.is_empty() {
+            level(entry.id.clone())?
+        } else {
+            entry.clone()
+        };
+        trail.push(next);
+    }
+    let (last, complete) = (&trail[trail.len() - 1], trail.len() > path.len());
+    if complete && (path.is_empty() || !entries(last).is_empty()) {
+        if menu.list == Some(false) {
+            return Err(Code::InvalidArgument.because("that path ends at a menu; add the command to pick"));
+        }
+        return Ok(listing(call, &window, path, &entries(last)));
+    }
+    // Entries of the bar itself are menus, whatever their toolkit calls them.
+    let is_menu = last.role == Role::Menu || trail.len() == 2 && trail[0].role == Role::MenuBar;
+    let refusal = |what: &str| {
+        Err(Code::InvalidArgument.because(format!("{} {what}", brief(&path[..trail.len() - 1].join(" > ")))))
+    };
+    match (is_menu, complete, menu.list) {
+        (false, false, _) => return refusal("is a command, not a menu; end the path there"),
+        (false, true, Some(true)) => return refusal("is a command, so it has no entries to list"),
+        (true, _, Some(true)) if call.policy.read_only || call.context.read_only => {
+            return Err(
+                Code::NotAllowed.because("this menu shows its entries only when opened, and that changes the desktop")
+            );
+        }
+        _ => call.client.engine.stop.check(&call.client.id)?,
+    }
+    let aim = Aim { window: Some(call.info(&window).id), target: None };
+    let step = Step::begin(call, Request::new(&aim, &menu.delivery))?;
+    if let Some(disabled) = trail.iter().find(|node| node.is(States::DISABLED)) {
+        return Err(step.refuse(disabled, "is disabled; do first what enables it"));
+    }
+    let did = format!("picked {} in {}", brief(&path.join(" > ")), step.subject());
+    let semantic = || step.act(last, Semantic::Perform("press".into()));
+    let unopened = step.deliver(Ways::new(Gesture::Press, Some(last)).semantic(!is_menu, &semantic));
+    if unopened.absent_if(&[Code::Unsupported])?.is_some() {
+        return step.finish(&did, after_pressing(last));
+    }
+    step.press(&Found { node: trail[1].clone(), ancestors: Vec::new() }, true)?;
+    let mut seen = step.ids_before();
+    match step.pick_from(&mut seen, &path[1..], menu.list == Some(true))? {
+        Some(picked) if picked.role != Role::Menu => step.finish(&did, after_pressing(&picked)),
+        _ => {
+            let opened = step.opened(&mut seen, None);
+            let outcome = opened
+                .map(|found| listing(call, &window, path, &found.iter().map(|found| &found.node).collect::<Vec<_>>()));
+            step.dismiss(path.len());
+            step.let_go().and(outcome)
+        }
+    }
+}
+
+fn bar(call: &Call, window: &Window) -> Result<NodeId> {
+    if let Some(bar) = call.backend.tree.menu_bar(window, soon()) {
+        return Ok(bar);
+    }
+    let find = |tree: Node| tree.walk().find(|node| node.role == Role::MenuBar).map(|node| node.id.clone());
+    let next = "if it has a menu button, `click` that with a `menu` path";
+    let hidden = || call.read(window, &Read { hidden: true, depth: 6, ..Read::default() }).ok().and_then(find);
+    find(call.tree(window)?)
+        .or_else(hidden)
+        .ok_or_else(|| Code::NotFound.because(format!("{} has no menu bar; {next}", call.mention(window))))
+}
+
+fn listing(call: &Call, window: &Window, path: &[String], entries: &[&Node]) -> Outcome {
+    let as_shown = |entry: &&Node| {
+        let role = if entry.walk().skip(1).any(|inner| matches!(inner.role, Role::Menu | Role::MenuItem)) {
+            Role::Menu
+        } else {
+            entry.role
+        };
+        let mut element = call.element(window, entry);
+        element.role = role;
+        element
+    };
+    let elements = entries.iter().map(as_shown).collect();
+    let title = if path.is_empty() { "menu bar".into() } else { format!("menu {}", brief(&path.join(" > "))) };
+    let (heading, info) = (format!("{title} of {}", call.mention(window)), call.info(window));
+    let memory = &mut *call.memory();
+    memory.observe(window);
+    let mut printer = Printer::new(&mut memory.refs, window.into());
+    for entry in entries.iter().take(200) {
+        // A closed menu's entries are all off screen, so that says nothing.
+        let line = printer.line(&Item::alone(entry), 0);
+        printer.push("", 0, line.strip_suffix(" (offscreen)").unwrap_or(&line));
+    }
+    if entries.len() > 200 {
+        printer.push("", 0, &format!("… {} more; observe with a `query` finds them", entries.len() - 200));
+    }
+    Outcome { text: heading + &printer.out, window: Some(info), elements, ..Outcome::default() }
+}

@@ -1,0 +1,70 @@
+//! Each command, once for every OS.
+
+mod click;
+mod clipboard;
+mod control;
+mod drag;
+mod find;
+mod hold;
+mod keyboard;
+mod list;
+mod menu;
+mod observe;
+mod open;
+mod perform;
+mod screenshot;
+mod scroll;
+mod select;
+mod set;
+mod wait;
+
+use deskhand_core::command::{Command, ControlAction};
+use deskhand_core::keys::{Chord, Key};
+use deskhand_core::outcome::Outcome;
+use deskhand_core::{Code, Result};
+
+use crate::call::Call;
+
+/// Whether a command may change the desktop, so that a stop or a read-only policy refuses it.
+pub fn acts(command: &Command) -> bool {
+    use Command::*;
+    match command {
+        List(_) | Observe(_) | Screenshot(_) | Wait(_) | Find(_) | Inspect(_) | Pointer(_) => false,
+        Clipboard(clipboard) => clipboard.text.is_some() || clipboard.clear == Some(true),
+        Control(control) => control.action == Some(ControlAction::Acquire),
+        Menu(menu) => menu.path.is_some() && menu.list != Some(true),
+        _ => true,
+    }
+}
+
+pub fn run<'a>(call: &'a Call<'a>, command: &'a Command) -> Result<Outcome> {
+    match command {
+        Command::List(arguments) => list::run(call, arguments),
+        Command::Observe(arguments) => observe::run(call, arguments),
+        Command::Screenshot(arguments) => screenshot::run(call, arguments),
+        Command::Wait(arguments) => wait::run(call, arguments),
+        Command::Open(arguments) => open::run(call, arguments),
+        Command::Click(arguments) => click::run(call, arguments),
+        Command::Type(arguments) => keyboard::type_text(call, arguments),
+        Command::Key(arguments) => keyboard::key(call, arguments),
+        Command::Set(arguments) => set::run(call, arguments),
+        Command::Select(arguments) => select::run(call, arguments),
+        Command::Scroll(arguments) => scroll::run(call, arguments),
+        Command::Drag(arguments) => drag::run(call, arguments),
+        Command::Perform(arguments) => perform::run(call, arguments),
+        Command::Menu(arguments) => menu::run(call, arguments),
+        Command::Clipboard(arguments) => clipboard::run(call, arguments),
+        Command::Control(arguments) => control::run(call, arguments),
+        Command::Find(arguments) => find::find(call, arguments),
+        Command::Inspect(arguments) => find::inspect(call, arguments),
+        Command::Pointer(arguments) => screenshot::pointer(call, arguments),
+        Command::Hold(arguments) => hold::run(call, arguments),
+        Command::Run(_) => Err(Code::Unsupported.because("`run` cannot be called from inside a run")),
+    }
+}
+
+/// The keys of a `modifiers` argument.
+fn held_keys(names: &Option<Vec<String>>) -> Result<Vec<Key>> {
+    let chords = names.iter().flatten().map(|name| Chord::parse(name)).collect::<Result<Vec<_>>>()?;
+    Ok(chords.into_iter().flat_map(|chord| chord.0).collect())
+}

@@ -1,0 +1,157 @@
+//! What changed between two reads of a window.
+
+use std::collections::{HashMap, VecDeque};
+
+use deskhand_core::{NodeId, Role, States};
+
+use super::print::{Printer, VALUE_PREVIEW, shown_states, shown_value};
+use super::trim::Item;
+
+pub enum Change<'a> {
+    /// With how many added ancestors it has.
+    Added(&'a Item<'a>, usize),
+    /// The root of a subtree that is gone.
+    Removed(&'a Item<'a>),
+    /// Old and new. The new one may be another element that took the old one's place.
+    Altered(&'a Item<'a>, &'a Item<'a>),
+    /// With the sibling that it now follows.
+    Moved(&'a Item<'a>, Option<&'a Item<'a>>),
+    Focused(&'a Item<'a>),
+}
+
+/// How much a change says about an action having had its effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// Nothing, or what moves by itself.
+    None,
+    Focus,
+    Content,
+    Structure,
+}
+
+impl Change<'_> {
+    pub fn weight(&self) -> Weight {
+        match self {
+            Change::Altered(_, new) if new.node.role == Role::Progress => Weight::None,
+            Change::Focused(_) => Weight::Focus,
+            Change::Altered(..) => Weight::Content,
+            _ => Weight::Structure,
+        }
+    }
+}
+
+type Places<'a> = HashMap<&'a NodeId, &'a Item<'a>>;
+
+fn places<'a>(root: &'a Item<'a>) -> Places<'a> {
+    root.walk().map(|(_, _, item)| (&item.node.id, item)).collect()
+}
+
+fn looks_same(old: &Item, new: &Item) -> bool {
+    let looks = |item: &Item| {
+        let node = item.node;
+        (node.role, shown_states(node) - States::FOCUSED, node.value_rest, node.rows, node.omitted)
+    };
+    old.node.id == new.node.id
+        && old.label == new.label
+        && shown_value(old.node) == shown_value(new.node)
+        && looks(old) == looks(new)
+}
+
+pub fn diff<'a>(old: &'a Item<'a>, new: &'a Item<'a>) -> Vec<Change<'a>> {
+    let mut comparison = Comparison { old: places(old), new: places(new), changes: Vec::new() };
+    comparison.children(Some(old), new, 0);
+    comparison.changes
+}
+
+struct Comparison<'a> {
+    old: Places<'a>,
+    new: Places<'a>,
+    changes: Vec<Change<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    fn children(&mut self, old_parent: Option<&'a Item<'a>>, new_parent: &'a Item<'a>, added_depth: usize) {
+        let old_children = old_parent.map_or(&[][..], |parent| &parent.children);
+        let (kept, mut gone): (VecDeque<_>, VecDeque<_>) =
+            old_children.iter().partition(|child| self.new.contains_key(&child.node.id));
+        let rank: HashMap<_, _> = kept.iter().enumerate().map(|(rank, child)| (&child.node.id, rank)).collect();
+        let (mut previous, mut last_rank) = (None, 0);
+        for new in &new_parent.children {
+            // Toolkits often rebuild a label rather than change it.
+            let replaced = || gone.pop_front_if(|old| old.node.role == new.node.role && new.node.role == Role::Text);
+            let old = self.old.get(&new.node.id).copied().or_else(replaced);
+            let old_rank = rank.get(&new.node.id).copied();
+            self.changes.extend(match old {
+                None => Some(Change::Added(new, added_depth)),
+                Some(old) if !looks_same(old, new) => Some(Change::Altered(old, new)),
+                Some(_) if old_rank.map_or(added_depth == 0, |rank| rank < last_rank) => {
+                    Some(Change::Moved(new, previous))
+                }
+                Some(old) if new.node.is(States::FOCUSED) && !old.node.is(States::FOCUSED) => {
+                    Some(Change::Focused(new))
+                }
+                Some(_) => None,
+            });
+            (previous, last_rank) = (Some(new), old_rank.unwrap_or(last_rank));
+            self.children(old, new, if old.is_none() { added_depth + 1 } else { 0 });
+        }
+        self.changes.extend(gone.into_iter().map(Change::Removed));
+    }
+}
+
+impl Printer<'_> {
+    /// Prints until about `budget` bytes are used. Many removals are counted, not listed.
+    pub fn changes(&mut self, changes: &[Change], budget: usize) {
+        let (removed, others): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|change| matches!(change, Change::Removed(_)));
+        let listed = if removed.len() > 6 { 3 } else { removed.len() };
+        for (index, change) in others.iter().chain(&removed[..listed]).enumerate() {
+            if self.out.len() >= budget {
+                self.truncated = true;
+                return self.push(
+                    "",
+                    0,
+                    &format!("… {} more changes; observe shows the whole window", changes.len() - index),
+                );
+            }
+            let (sign, depth, line) = match change {
+                Change::Added(item, depth) => ("+ ", *depth, self.line(item, 0)),
+                Change::Removed(item) => ("- ", 0, self.removal(item)),
+                Change::Altered(old, new) => ("~ ", 0, self.alteration(old, new)),
+                Change::Moved(item, None) => ("~ ", 0, format!("{} (now first)", self.line(item, 0))),
+                Change::Moved(item, Some(after)) => {
+                    ("~ ", 0, format!("{} (now after e{})", self.line(item, 0), self.number(after)))
+                }
+                Change::Focused(item) => ("~ ", 0, self.line(item, 0)),
+            };
+            self.push(sign, depth, &line);
+        }
+        if removed.len() > listed {
+            self.push("- ", 0, &format!("… and {} more", removed.len() - listed));
+        }
+    }
+
+    fn removal(&mut self, item: &Item) -> String {
+        match item.walk().count() - 1 {
+            0 => format!("- {}", self.mention(item)),
+            inside => format!("- {} and {inside} inside", self.mention(item)),
+        }
+    }
+
+    fn alteration(&mut self, old: &Item, new: &Item) -> String {
+        let values = (shown_value(old.node).unwrap_or_default(), shown_value(new.node).unwrap_or_default());
+        let common = values.0.chars().zip(values.1.chars()).take_while(|(old, new)| old == new).count();
+        // A preview of the start would hide a change further in.
+        let from = if values.0 != values.1 && common > VALUE_PREVIEW / 2 && values.1.chars().count() > VALUE_PREVIEW {
+            common - 40
+        } else {
+            0
+        };
+        let was = self.refs.issued(&old.node.id);
+        let line = self.line(new, from);
+        match was.filter(|was| *was != self.number(new)) {
+            Some(was) => format!("{line} (was e{was})"),
+            None => line,
+        }
+    }
+}

@@ -19,7 +19,7 @@ const LINTS: &[Step] = &[
 const CROSS_LINTS: &[Step] = &[];
 
 /// Steps after the first find the binary in `target/debug`.
-const TESTS: &[Step] = &[("Rust tests", || rust_tests(&[]))];
+const TESTS: &[Step] = &[("Rust tests", || rust_tests(&[])), ("MCP clients", crate::mcp::clients)];
 
 pub fn lint(arguments: &[String]) -> Result<()> {
     ensure!(arguments.is_empty() || arguments == ["--all-systems"], "lint takes only --all-systems");

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod mcp;
 mod setup;
 mod shell;
 
@@ -16,6 +17,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("test", "run every test; with words, only the Rust tests whose names have them", check::test),
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
     ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
+    ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),
     ("setup", "install all that the tests need; the other tasks do so by themselves", |_| setup::for_tests()),
 ];
 

@@ -85,7 +85,7 @@ fn dispatch() -> Result<ExitCode> {
 fn main() -> ExitCode {
     platform::run(|| {
         dispatch().unwrap_or_else(|error| {
-            eprintln!("{error}");
+            eprintln!("{}", cli::printable(&error.to_string()));
             ExitCode::FAILURE
         })
     })

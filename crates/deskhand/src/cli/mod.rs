@@ -13,7 +13,7 @@ use clap::ArgMatches;
 use deskhand_core::catalog::Spec;
 use deskhand_core::command::Command;
 use deskhand_core::outcome::Picture;
-use deskhand_core::{Answer, Ask, Code, Context, Deadline, Driver, Result, Sent, home};
+use deskhand_core::{Answer, Ask, Code, Context, Deadline, Driver, Result, Sent, home, text};
 use serde_json::json;
 
 pub use flags::subcommand;
@@ -32,8 +32,13 @@ pub fn run(spec: &Spec, matches: &ArgMatches, options: &Options) -> Result<ExitC
         Err(error) => return Err(error),
     };
     // A reader such as `head` may have gone, which is no failure of the call.
-    let _ = writeln!(std::io::stdout(), "{text}");
+    let _ = writeln!(std::io::stdout(), "{}", printable(&text));
     Ok(exit)
+}
+
+/// Text that cannot drive a terminal, whether it came from an app, the clipboard or a script. JSON stays JSON.
+pub fn printable(words: &str) -> String {
+    words.split('\t').map(text::defuse).collect::<Vec<_>>().join("\t")
 }
 
 fn call(spec: &Spec, matches: &ArgMatches, options: &Options, as_json: bool) -> Result<String> {
@@ -79,7 +84,7 @@ fn screenshots() -> Result<PathBuf> {
 }
 
 fn prompt(question: &str, deadline: Deadline) -> Answer {
-    eprint!("{} [y/N] ", question.replace(char::is_control, " "));
+    eprint!("{} [y/N] ", printable(question));
     let (sender, typed) = mpsc::channel();
     std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
     match typed.recv_timeout(deadline.left()) {

@@ -145,7 +145,7 @@ fn form(question: &Question) -> ElicitRequestParams {
 }
 
 fn verdict(response: &Value) -> Answer {
-    let granted = response["action"] == "accept" && response["content"][CONSENT] != false;
+    let granted = response["action"] == "accept" && response["content"][CONSENT] == true;
     if granted { Answer::Granted } else { Answer::Denied }
 }
 

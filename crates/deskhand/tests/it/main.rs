@@ -1,6 +1,12 @@
 //! End-to-end tests: the real binary drives real apps, and the apps are the witnesses.
 #![cfg(target_os = "linux")]
 
+mod cli;
+mod dialects;
+mod http;
+mod mcp;
+mod mcp_clients;
+mod reference;
 mod witnesses;
 
 use deskhand_testkit::{Desktop, Home};
@@ -13,7 +19,6 @@ fn desktop() -> Desktop {
 }
 
 /// A user of its own, without a desktop.
-#[allow(dead_code)]
 fn home() -> Home {
     Home::new(BINARY)
 }

@@ -1,12 +1,20 @@
 //! Chooses a Linux desktop and assembles its backend.
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
-use deskhand_core::{Backend, Code, Events, Result};
+use deskhand_atspi::Atspi;
+use deskhand_core::{Backend, Capabilities, Code, Deadline, Desktop, Events, Platform, Result};
 use deskhand_desktop::{Environment, Lifetime, Private, Size};
 use deskhand_engine::Connect;
+use deskhand_freedesktop::Freedesktop;
+use deskhand_x11::X11;
 use parking_lot::Mutex;
+
+/// The session starts its accessibility bus when first asked for it.
+const ACCESSIBILITY_START: Duration = Duration::from_secs(3);
 
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
     match std::env::args_os().nth(1).as_ref().and_then(|mode| mode.to_str()) {
@@ -77,7 +85,23 @@ impl Choice {
     }
 }
 
-fn assemble(place: Place, _events: &Arc<Events>) -> Result<Backend> {
+fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
     let Place { environment, private, notice } = place;
-    Err(Code::Unsupported.because(format!("no backend for {:?} {private} {notice:?}", environment.get("DISPLAY"))))
+    let display = environment.get("DISPLAY");
+    let display = display.ok_or_else(|| Code::NoDesktop.because("this desktop has no X display; set DISPLAY"))?;
+    let x11 = X11::connect(display, environment.get("XAUTHORITY").map(Path::new), events)?;
+    let accessibility_bus = environment.get("AT_SPI_BUS_ADDRESS").or(x11.accessibility_bus.as_deref());
+    let tree = Atspi::new(environment.get("DBUS_SESSION_BUS_ADDRESS"), accessibility_bus, events);
+    let accessibility = tree.check(Deadline::after(ACCESSIBILITY_START)).ok;
+    let capabilities = Capabilities { accessibility, ..x11.capabilities };
+    let profiles = environment.private_folder().filter(|_| private);
+    Ok(Backend {
+        desktop: Desktop { platform: Platform::X11, id: display.to_owned(), private, capabilities, notice },
+        windows: x11.windows,
+        tree: Arc::new(tree),
+        input: x11.input,
+        capture: x11.capture,
+        clipboard: x11.clipboard,
+        host: Arc::new(Freedesktop::new(environment.0, profiles)),
+    })
 }

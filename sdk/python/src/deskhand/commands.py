@@ -1,4 +1,4 @@
-"""Generated from the command definition by `cargo test --test script`. Do not edit."""
+"""Generated from the command definition by `cargo xtask sdk generate`. Do not edit."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict, Unpack
@@ -6,6 +6,10 @@ from typing import Any, Literal, NotRequired, TypedDict, Unpack
 from .errors import DeskhandError
 from .session import Handle, Mode, helper
 
+Aim = TypedDict("Aim", {
+    "window": NotRequired["str"],
+    "target": NotRequired["str"],
+})
 Answer = Literal["granted", "denied", "unanswered", "no-ui"]
 AppInfo = TypedDict("AppInfo", {
     "id": "str",
@@ -330,6 +334,8 @@ HoldArgs = TypedDict("HoldArgs", {
     "button": NotRequired["Literal[\"left\", \"right\", \"middle\", \"back\", \"forward\"]"],
     "down": "bool",
 })
+
+__all__ = ["InvalidArgument", "NotFound", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "LaunchFailed", "BackgroundUnavailable", "UserIntervened", "AppNotResponding", "Timeout", "NotAllowed", "PermissionDenied", "ControllerBusy", "ControlStopped", "ScreenLocked", "NoDesktop", "Unsupported", "ScriptError", "Internal", "Tools", "Aim", "Answer", "AppInfo", "Button", "Capabilities", "Check", "Code", "Desktop", "Direction", "DisplayInfo", "ElementInfo", "Failure", "Format", "Outcome", "Paste", "Picture", "Platform", "Point", "Rect", "Retry", "Role", "Route", "Selection", "Sent", "Status", "WindowInfo", "ListArgs", "ObserveArgs", "ScreenshotArgs", "WaitArgs", "OpenArgs", "ClickArgs", "TypeArgs", "KeyArgs", "SetArgs", "SelectArgs", "ScrollArgs", "DragArgs", "PerformArgs", "MenuArgs", "ClipboardArgs", "RunArgs", "ControlArgs", "FindArgs", "InspectArgs", "PointerArgs", "HoldArgs"]
 
 
 class InvalidArgument(DeskhandError): code = "INVALID_ARGUMENT"

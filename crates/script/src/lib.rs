@@ -11,6 +11,7 @@ use std::time::Duration;
 use deskhand_core::command::Command;
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Context, Deadline, Driver, Result};
+use deskhand_dialects::{Dialect, Name};
 use parking_lot::Mutex;
 
 use crate::run::Run;
@@ -24,12 +25,13 @@ const GRACE: Duration = Duration::from_secs(2);
 /// A driver that runs scripts and passes every other command on. One serves one client, whose variables it keeps.
 pub struct Scripted {
     inner: Arc<dyn Driver>,
+    app_api: Arc<dyn Dialect>,
     sandbox: Mutex<Option<Sender<Job>>>,
 }
 
 impl Scripted {
     pub fn new(inner: Arc<dyn Driver>) -> Self {
-        Self { inner, sandbox: Mutex::new(None) }
+        Self { inner, app_api: Name::AppApi.dialect().into(), sandbox: Mutex::new(None) }
     }
 
     /// Hands the script to the sandbox's thread, and watches over it from this one.
@@ -71,7 +73,9 @@ impl Scripted {
 impl Driver for Scripted {
     fn execute(&self, command: &Command, context: &Context) -> Result<Outcome> {
         match command {
-            Command::Run(script) => self.supervise(&Arc::new(Run::new(script, self.inner.clone(), context))),
+            Command::Run(script) => {
+                self.supervise(&Arc::new(Run::new(script, self.inner.clone(), self.app_api.clone(), context)))
+            }
             _ => self.inner.execute(command, context),
         }
     }

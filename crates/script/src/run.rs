@@ -6,6 +6,7 @@ use std::time::Duration;
 use deskhand_core::command::{self, Command};
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Cancel, Code, Context, Deadline, Driver, Error, Result};
+use deskhand_dialects::{Desk, Dialect};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,6 +21,7 @@ pub struct Run {
     pub code: String,
     pub record: Mutex<Record>,
     driver: Arc<dyn Driver>,
+    app_api: Arc<dyn Dialect>,
     context: Context,
     /// When the script must end, and the reason that is then given.
     end: Mutex<(Deadline, Error)>,
@@ -32,19 +34,22 @@ pub struct Run {
 struct Request {
     tool: String,
     args: Value,
+    /// Present for the tools of `agent.computerUse`.
+    dialect: Option<String>,
     read_only: bool,
     milliseconds: Option<u32>,
     line: Option<usize>,
 }
 
 impl Run {
-    pub fn new(script: &command::Run, driver: Arc<dyn Driver>, context: &Context) -> Self {
+    pub fn new(script: &command::Run, driver: Arc<dyn Driver>, app_api: Arc<dyn Dialect>, context: &Context) -> Self {
         let seconds = script.timeout.filter(|seconds| *seconds > 0.0).unwrap_or(DEFAULT_SECONDS);
         let late = format!("the script did not end within {seconds} s; raise `timeout` or do less in one call");
         Self {
             code: script.code.clone(),
             record: Mutex::default(),
             driver,
+            app_api,
             context: Context { read_only: context.read_only || script.read_only == Some(true), ..context.clone() },
             end: Mutex::new((Deadline::after(Duration::from_secs_f64(seconds)), Code::Timeout.because(late))),
             step: Mutex::default(),
@@ -85,7 +90,11 @@ impl Run {
         let deadline = request.milliseconds.map(|left| Deadline::after(Duration::from_millis(left.into())));
         *self.step.lock() = (context.cancel.clone(), deadline);
         self.record.lock().line = request.line;
-        Ok(json!(self.execute(&Command::parse(&request.tool, request.args)?, &context)?))
+        let desk = Desk { driver: self, context: &context };
+        Ok(match request.dialect {
+            Some(_) => json!(self.app_api.call(desk, &request.tool, request.args)),
+            None => json!(desk.run(&request.tool, request.args)?),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 // The inside of the sandbox: the globals that a script sees, its timers, and how it ended.
 
+import { ComputerUseError } from "./agent.js";
 import { Computer } from "./computer.js";
 import { DeskhandError, errors } from "./errors.js";
 import { expect } from "./expect.js";
@@ -57,6 +58,7 @@ function emitImage(image) {
 }
 
 const session = new Session({
+  platform: globalThis.__platform,
   send(request, milliseconds) {
     if (run.failure) throw run.failure.reason;
     locate();
@@ -87,6 +89,8 @@ const globals = {
   DeskhandError,
   computer,
   desktop: computer,
+  agent: computer.agent,
+  ComputerUseError,
   expect,
   assert,
   wait(until, options) {
@@ -133,9 +137,13 @@ function keepVariables() {
 function describe(reason) {
   const line = lineIn(reason?.stack) ?? run.line;
   const at = line && Math.min(line, run.code.trimEnd().split("\n").length);
+  if (reason instanceof ComputerUseError && reason.cause instanceof DeskhandError) {
+    return { ...reason.cause, message: reason.message.toWellFormed(), line: at };
+  }
   if (reason instanceof DeskhandError) return { ...reason, message: reason.detail.toWellFormed(), line: at };
   const outside = /\b(require|import|fetch|process|could not load module)\b/.test(reason?.message);
-  const hint = outside || (!run.read && /^\s*import\b/m.test(run.code)) ? "; scripts have no files, network or imports" : "";
+  const hint =
+    outside || (!run.read && /^\s*import\b/m.test(run.code)) ? "; scripts have no files, network or imports" : "";
   const message = `${toText(reason)}${hint}`.toWellFormed();
   return { code: "SCRIPT_ERROR", message, sent: "no", retry: "never", line: at };
 }
@@ -148,7 +156,8 @@ function report() {
   const { value } = run.result;
   const json = toJson(value) ?? "null";
   if (json.length > LARGEST) throw new RangeError("the returned value is over 8 MB; return a part of it");
-  const text = value === undefined || value === session.displayed ? null : typeof value === "string" ? json : stringify(json);
+  const text =
+    value === undefined || value === session.displayed ? null : typeof value === "string" ? json : stringify(json);
   return `{"Ok":{"value":${json},"text":${text}}}`;
 }
 

@@ -24,8 +24,16 @@ macro_rules! shared {
 }
 
 /// The part of the Node package that needs no Node, each module after those that it imports.
-const MODULES: &[(&str, &str)] =
-    &shared!["commands.js", "errors.js", "session.js", "elements.js", "surfaces.js", "expect.js", "computer.js"];
+const MODULES: &[(&str, &str)] = &shared![
+    "commands.js",
+    "errors.js",
+    "session.js",
+    "elements.js",
+    "surfaces.js",
+    "expect.js",
+    "agent.js",
+    "computer.js"
+];
 
 pub struct Job {
     pub run: Arc<Run>,
@@ -58,6 +66,7 @@ fn create() -> rquickjs::Result<Context> {
     })));
     let context = Context::full(&runtime)?;
     context.with(|ctx| {
+        ctx.globals().set("__platform", std::env::consts::OS.replace("macos", "darwin").replace("windows", "win32"))?;
         for (name, source) in MODULES {
             Module::declare(ctx.clone(), *name, *source)?;
         }

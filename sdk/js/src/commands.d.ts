@@ -1,5 +1,9 @@
-// Generated from the command definition by `cargo test --test script`. Do not edit.
+// Generated from the command definition by `cargo xtask sdk generate`. Do not edit.
 
+export interface Aim {
+  /** Id (w3), app name or title. Default: the one last observed */ window?: string;
+  /** Ref (e12) or selector: button "Save" */ target?: string;
+}
 export type Answer = "granted" | "denied" | "unanswered" | "no-ui";
 export interface AppInfo {
   id: string;

@@ -1,4 +1,4 @@
-// Generated from the command definition by `cargo test --test script`. Do not edit.
+// Generated from the command definition by `cargo xtask sdk generate`. Do not edit.
 
 export const TOOLS = ["list", "observe", "screenshot", "wait", "open", "click", "type", "key", "set", "select", "scroll", "drag", "perform", "menu", "clipboard", "run", "control", "find", "inspect", "pointer", "hold"];
 export const CODES = {

@@ -2,6 +2,7 @@
 
 /** @import { AppInfo, Commands, Outcome, Status, WindowInfo } from "./commands.js" */
 /** @import { Session } from "./session.js" */
+import { ComputerUse, documentation } from "./agent.js";
 import { TOOLS } from "./commands.js";
 import { Element, Ref } from "./elements.js";
 import { DeskhandError } from "./errors.js";
@@ -34,6 +35,9 @@ export class Computer extends Surface {
     this.tools = /** @type {{ [Tool in keyof Commands]: (args?: Commands[Tool]) => Promise<Outcome> }} */ (
       Object.fromEntries(TOOLS.map((tool) => [tool, (args = {}) => session.send(tool, args)]))
     );
+
+    /** The same desktop, by app and element index. */
+    this.agent = { computerUse: new ComputerUse(session), documentation };
 
     this.apps = {
       /** @param {{ query?: string, runningOnly?: boolean }} [options] */

@@ -76,10 +76,15 @@ export class Target {
     return !(await this.#info()).states.includes("disabled");
   }
 
+  /** The element as it is now, with its `role`, `title` and so on. @returns {Promise<Element>} */
+  async element() {
+    return new Element(this.#session, await this.#info());
+  }
+
   /** @returns {Promise<Element | null>} */
   async parent() {
     const { parent } = await this.#info();
-    return parent ? new Ref(this.#session, { target: parent }) : null;
+    return parent ? new Ref(this.#session, { target: parent }).element() : null;
   }
 
   /** @returns {Promise<Element[]>} */
@@ -166,9 +171,11 @@ export class Target {
   }
 
   /** @param {Target} other @param {ActOptions & { modifiers?: string[] }} [options] */
-  dragTo(other, options) {
+  async dragTo(other, options) {
     const { target, ...rest } = this.#with(options);
-    return this.#session.act("drag", { ...rest, from: target, to: other.#aim.target });
+    const elsewhere = other.#aim.window && other.#aim.window !== rest.window;
+    const to = elsewhere ? (await other.#info()).ref : other.#aim.target;
+    await this.#session.act("drag", { ...rest, from: target, to });
   }
 
   /** @param {string} selector What to look for inside it. @returns {Locator} */
@@ -205,10 +212,9 @@ export class Element extends Target {
 /** A ref that has not been read. Its helpers work at once; awaiting it gives the element. */
 export class Ref extends Target {
   /** @type {Promise<Element>["then"]} */
+  // biome-ignore lint/suspicious/noThenProperty: a ref is both a handle and something to await.
   then(resolve, reject) {
-    return this.attributes()
-      .then((info) => new Element(this[AIM][0], info))
-      .then(resolve, reject);
+    return this.element().then(resolve, reject);
   }
 }
 

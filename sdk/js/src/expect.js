@@ -97,16 +97,26 @@ export class Expectation {
   /** @param {string | RegExp} text The whole of its `textContent()`, or a pattern. @param {ExpectOptions} [options] */
   toHaveText(text, options) {
     const read = async () => {
-      const [found] = await this.#matches();
-      const whole = found && (await this.#session.call("inspect", { target: found.ref })).target;
+      if (!(await this.#matches()).length) return undefined;
+      const whole = (await this.#session.call("inspect", this.#aim)).target;
       return whole && (whole.value ?? whole.name);
     };
-    return this.#poll(`the text ${text}`, read, (seen) => (text instanceof RegExp ? seen.search(text) >= 0 : seen === text), options);
+    return this.#poll(
+      `the text ${text}`,
+      read,
+      (seen) => (text instanceof RegExp ? seen.search(text) >= 0 : seen === text),
+      options,
+    );
   }
 
   /** @param {number} count @param {ExpectOptions} [options] */
   toHaveCount(count, options) {
-    return this.#poll(`${count} matches`, async () => (await this.#matches()).length, (seen) => seen === count, options);
+    return this.#poll(
+      `${count} matches`,
+      async () => (await this.#matches()).length,
+      (seen) => seen === count,
+      options,
+    );
   }
 
   async #matches() {
@@ -136,6 +146,9 @@ function literal(value) {
 
 /** @param {Target | Window} subject A locator, an element or a window. */
 export function expect(subject) {
-  if (subject?.[AIM]) return new Expectation(...subject[AIM], false);
-  throw DeskhandError.because("INVALID_ARGUMENT", "expect takes a locator, an element or a window; check values with assert");
+  if (subject?.[AIM]) return new Expectation(subject[AIM][0], subject[AIM][1], false);
+  throw DeskhandError.because(
+    "INVALID_ARGUMENT",
+    "expect takes a locator, an element or a window; check values with assert",
+  );
 }

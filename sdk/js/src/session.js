@@ -12,6 +12,7 @@ import { DeskhandError } from "./errors.js";
 
 /**
  * @typedef {object} Host
+ * @property {string} platform As Node names it.
  * @property {(request: Request, milliseconds?: number) => Reply | Promise<Reply>} send
  * @property {() => Limits} limits
  * @property {<T>(limits: Limits, work: () => T) => Promise<Awaited<T>>} within
@@ -74,7 +75,12 @@ export class Session {
     if (deadline === undefined) return undefined;
     const left = Math.ceil(deadline - Date.now());
     if (left > 0) return left;
-    throw DeskhandError.from({ code: "TIMEOUT", message: "computer.run ran out of time", sent, retry: "reobserve" });
+    throw Session.late(sent);
+  }
+
+  /** @param {Failure["sent"]} sent */
+  static late(sent) {
+    return DeskhandError.from({ code: "TIMEOUT", message: "computer.run ran out of time", sent, retry: "reobserve" });
   }
 
   /**

@@ -15,7 +15,7 @@ import { DeskhandError } from "./errors.js";
 const PIXELS_PER_NOTCH = 100;
 
 /** @param {number} pixels */
-const notches = (pixels) => Math.sign(pixels) * Math.max(1, Math.round(Math.abs(pixels) / PIXELS_PER_NOTCH));
+export const notches = (pixels) => Math.sign(pixels) * Math.max(1, Math.round(Math.abs(pixels) / PIXELS_PER_NOTCH));
 
 /** @param {(string | string[] | undefined)[]} lists */
 const held = (...lists) => lists.flatMap((keys) => keys ?? []);
@@ -75,6 +75,13 @@ export class Surface {
     return { ...this.#aim, frame: this.#session.frames.get(this.#aim.display ?? "") };
   }
 
+  /** Without a point, input to a display would land wherever the pointer is.
+   * @param {number} x @param {number} y */
+  #at(x, y) {
+    if (Number.isFinite(x) && Number.isFinite(y)) return { ...this.#pixels(), x, y };
+    throw DeskhandError.because("INVALID_ARGUMENT", "`x` and `y` must be numbers");
+  }
+
   /** @param {ScreenshotOptions} options @param {Commands["screenshot"]} [zoom] */
   async #capture({ silent, maxSize, ...options }, zoom) {
     const outcome = await this.#session.call("screenshot", { ...options, ...this.#aim, max_size: maxSize, ...zoom });
@@ -95,8 +102,8 @@ export class Surface {
   }
 
   /** @param {number} x @param {number} y @param {ClickOptions} [options] */
-  click(x, y, options) {
-    return this.#session.act("click", { ...this.#pixels(), ...options, x, y });
+  async click(x, y, options) {
+    await this.#session.act("click", { ...options, ...this.#at(x, y) });
   }
 
   /** @param {number} x @param {number} y @param {ClickOptions} [options] */
@@ -119,8 +126,8 @@ export class Surface {
 
   /** `dx` and `dy` are pixels to the right and down; 100 make one notch of the wheel.
    * @param {number} x @param {number} y @param {InputOptions & { dx?: number, dy?: number }} [options] */
-  scroll(x, y, { dx = 0, dy = 0, ...options } = {}) {
-    return this.#session.act("scroll", { ...this.#pixels(), ...options, x, y, notches: [notches(dx), notches(dy)] });
+  async scroll(x, y, { dx = 0, dy = 0, ...options } = {}) {
+    await this.#session.act("scroll", { ...options, ...this.#at(x, y), notches: [notches(dx), notches(dy)] });
   }
 
   /** @param {string} text @param {InputOptions & { paste?: Paste }} [options] */
@@ -141,7 +148,7 @@ export class Surface {
   /** @param {number} x @param {number} y
    * @param {InputOptions & { duration?: number, button?: Button, keys?: string[] }} options In seconds. */
   async holdMouse(x, y, { duration, keys, ...options } = {}) {
-    const args = { ...this.#pixels(), ...options, x, y, modifiers: held(keys), hold: holdFor(duration) };
+    const args = { ...options, ...this.#at(x, y), modifiers: held(keys), hold: holdFor(duration) };
     await this.#session.act("click", args);
   }
 }
@@ -180,7 +187,11 @@ export class Window extends Surface {
     return {
       /** @param {string | string[]} [path] */
       async items(path) {
-        const { elements = [] } = await session.call("menu", { ...aim, path: /** @type {string[]} */ (path), list: true });
+        const { elements = [] } = await session.call("menu", {
+          ...aim,
+          path: /** @type {string[]} */ (path),
+          list: true,
+        });
         return elements.map(({ name, role, states }) => ({
           title: name,
           enabled: !states.includes("disabled"),

@@ -13,6 +13,9 @@ const LINTS: &[Step] = &[
     ("rustfmt", || run(&mut cargo("fmt --all --check"))),
     ("clippy", || run(&mut cargo("clippy --quiet --workspace --all-targets -- -D warnings"))),
     ("ruff", ruff),
+    ("generated SDK files", crate::sdk::generated_files),
+    ("biome and tsc", crate::sdk::javascript_lints),
+    ("mypy", crate::sdk::python_types),
 ];
 
 /// The code of other systems, which needs their toolchains.

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod mcp;
+mod sdk;
 mod setup;
 mod shell;
 
@@ -18,6 +19,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
     ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
     ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),
+    ("sdk", "generate, lint or test the Node and Python packages alone", sdk::task),
     ("setup", "install all that the tests need; the other tasks do so by themselves", |_| setup::for_tests()),
 ];
 

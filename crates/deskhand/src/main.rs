@@ -36,6 +36,8 @@ enum Job {
     Demo,
     /// Show what works here, what does not, and what mends it
     Doctor(doctor::Args),
+    /// Print the guide for models, as a SKILL.md
+    Skill,
     /// Stop every client's input at once, until `deskhand resume`
     Stop,
     /// Let clients act again after a stop
@@ -52,6 +54,7 @@ impl Job {
             Job::Desktop(args) => desktops::run(args, options)?,
             Job::Demo => demo::run(options)?,
             Job::Doctor(args) => return doctor::run(args, options),
+            Job::Skill => print!("{}", include_str!("../../../skills/deskhand/SKILL.md")),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
                 println!("stopped: no client can act until you run `deskhand resume`");

@@ -1,15 +1,12 @@
-//! Generates the SDKs' types and method tables from the command definition. A file that is out of date is written
-//! anew and fails the test, so that a second run passes and the change gets committed.
+//! Generates the SDKs' types and method tables from the command definition.
 
-use std::path::Path;
-
-use deskhand_core::command::{Direction, Paste};
+use deskhand_core::command::{Aim, Direction, Paste};
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Button, Error, catalog};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-const NOTICE: &str = "Generated from the command definition by `cargo test --test script`. Do not edit.";
+const NOTICE: &str = "Generated from the command definition by `cargo xtask sdk generate`. Do not edit.";
 
 /// How a language spells types. `_` stands for what is inside.
 struct Language {
@@ -101,6 +98,7 @@ fn definitions() -> Map<String, Value> {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     generator.subschema_for::<(Outcome, Error, Button, Direction, Paste)>();
     let mut all = generator.take_definitions(true);
+    all.insert("Aim".into(), catalog::flat_schema::<Aim>().into());
     all.sort_keys();
     for spec in catalog::all() {
         all.insert(pascal(spec.name) + "Args", json!({"properties": spec.arguments, "required": spec.required}));
@@ -149,8 +147,10 @@ fn python() -> String {
          from typing import Any, Literal, NotRequired, TypedDict, Unpack\n\n\
          from .errors import DeskhandError\nfrom .session import Handle, Mode, helper\n\n"
     );
+    let mut public = vec!["Tools".to_owned()];
     for (name, schema) in &definitions() {
         let name = renamed(name);
+        public.push(name.to_owned());
         let Some(fields) = PYTHON.fields(schema) else {
             source += &format!("{name} = {}\n", PYTHON.spell(schema, true));
             continue;
@@ -162,7 +162,8 @@ fn python() -> String {
         }
         source += "})\n";
     }
-    source += "\n\n";
+    let errors: Vec<_> = codes().into_iter().map(|(name, _)| name).collect();
+    source += &format!("\n__all__ = {:?}\n\n\n", [errors, public].concat());
     for (name, code) in codes() {
         source += &format!("class {name}(DeskhandError): code = {code}\n");
     }
@@ -179,19 +180,11 @@ fn python() -> String {
     source
 }
 
-#[test]
-fn the_generated_sdk_files_are_current() {
-    let sdk = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../sdk");
-    let mut files = vec![
+/// Each file's path in `sdk`, and what it must hold.
+pub fn files() -> [(&'static str, String); 3] {
+    [
         ("js/src/commands.js", javascript()),
         ("js/src/commands.d.ts", typescript()),
         ("python/src/deskhand/commands.py", python()),
-    ];
-    let found = |path| std::fs::read_to_string(sdk.join(path)).unwrap_or_default().replace("\r\n", "\n");
-    files.retain(|(path, source)| found(*path) != *source);
-    for (path, source) in &files {
-        std::fs::write(sdk.join(path), source).unwrap();
-    }
-    let stale: Vec<_> = files.iter().map(|(path, _)| path).collect();
-    assert!(stale.is_empty(), "{stale:?} were out of date and have been written anew; commit them");
+    ]
 }

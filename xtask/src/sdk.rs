@@ -1,0 +1,71 @@
+//! The Node and Python packages: their generated parts, their linters and their tests.
+
+mod bindings;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::setup;
+use crate::shell::{cargo, command, run, workspace};
+
+const PYTHON_TOOLS: &str = "mypy==2.5.0 pytest==9.2.0 ipython==8.12.3 \
+    anthropic==2.25.0 google-genai==3.12.0 openai==3.77.0 openai-agents==0.30.0 --no-compile --editable sdk/python";
+
+pub fn task(arguments: &[String]) -> Result<()> {
+    match arguments.first().map(String::as_str) {
+        Some("generate") => stale().try_for_each(|(path, source)| Ok(std::fs::write(path, source)?)),
+        Some("lint") => javascript_lints().and(python_types()),
+        Some("test") => run(&mut cargo("build --package deskhand")).and_then(|()| node_tests().and(python_tests())),
+        _ => bail!("sdk takes generate, lint or test"),
+    }
+}
+
+/// The generated files that are not as they should be.
+fn stale() -> impl Iterator<Item = (PathBuf, String)> {
+    let found = |path: &Path| std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n");
+    let files = bindings::files().into_iter().map(|(path, source)| (workspace().join("sdk").join(path), source));
+    files.filter(move |(path, source)| found(path) != *source)
+}
+
+pub fn generated_files() -> Result<()> {
+    ensure!(stale().next().is_none(), "the SDKs' types lag behind the commands; run `cargo xtask sdk generate`");
+    Ok(())
+}
+
+fn npm(arguments: &str) -> Command {
+    let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments);
+    npm.current_dir(workspace().join("sdk/js"));
+    npm
+}
+
+/// Biome on all JavaScript, and tsc on the package's source.
+pub fn javascript_lints() -> Result<()> {
+    run(&mut npm("install --silent --no-audit --no-fund --no-save"))?;
+    run(&mut npm("run --silent lint")).and(run(&mut npm("run --silent types")))
+}
+
+fn python(arguments: &str) -> Result<Command> {
+    let mut python = command(setup::python("sdk", PYTHON_TOOLS)?.join("python"), arguments);
+    python.current_dir(workspace().join("sdk/python"));
+    Ok(python)
+}
+
+pub fn python_types() -> Result<()> {
+    run(&mut python("-m mypy")?)
+}
+
+/// The tests drive real apps on private desktops, which only Linux has.
+fn with_binary(mut tests: Command) -> Result<()> {
+    let binary = std::env::current_exe()?.with_file_name("deskhand");
+    if cfg!(target_os = "linux") { run(tests.env("DESKHAND_BIN", binary)) } else { Ok(()) }
+}
+
+pub fn node_tests() -> Result<()> {
+    with_binary(npm("test --silent"))
+}
+
+pub fn python_tests() -> Result<()> {
+    with_binary(python("-m pytest -q")?)
+}

@@ -89,6 +89,7 @@ export interface Outcome {
   selection?: Selection;
   /** The real pointer in a screenshot's pixels. */ point?: Point;
   status?: Status;
+  /** Said once to each client, and also at the end of `text`. */ notice?: string;
 }
 export type Paste = "text" | "md" | "html";
 export interface Picture {
@@ -144,6 +145,11 @@ export interface WindowInfo {
 export interface ListArgs {
   /** Default: windows */ what?: "windows" | "apps" | "displays";
   /** Only those whose name or title has this */ query?: string;
+  /** Only windows of this app: by its exact name or class first, then by a part. */ app?: string;
+  /** Only windows with this title: exact first, then a part. */ title?: string;
+  /** Only the window with this id. */ id?: string;
+  /** Refuse unless exactly one window passes, and return it as `window`. */ one?: boolean;
+  /** Seconds to wait for a window to pass. */ timeout?: number;
 }
 export interface ObserveArgs {
   /** Id (w3), app name or title. Default: the one last observed */ window?: string;

@@ -95,6 +95,7 @@ Outcome = TypedDict("Outcome", {
     "selection": NotRequired["Selection"],
     "point": NotRequired["Point"],
     "status": NotRequired["Status"],
+    "notice": NotRequired["str"],
 })
 Paste = Literal["text", "md", "html"]
 Picture = TypedDict("Picture", {
@@ -150,6 +151,11 @@ WindowInfo = TypedDict("WindowInfo", {
 ListArgs = TypedDict("ListArgs", {
     "what": NotRequired["Literal[\"windows\", \"apps\", \"displays\"]"],
     "query": NotRequired["str"],
+    "app": NotRequired["str"],
+    "title": NotRequired["str"],
+    "id": NotRequired["str"],
+    "one": NotRequired["bool"],
+    "timeout": NotRequired["float"],
 })
 ObserveArgs = TypedDict("ObserveArgs", {
     "window": NotRequired["str"],

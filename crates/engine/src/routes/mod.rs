@@ -104,13 +104,18 @@ impl Rule {
     }
 }
 
+/// Dragging such a control moves a part of it, and never starts a drag and drop. A splitter counts as a slider.
+pub fn tracks_the_pointer(role: Role) -> bool {
+    matches!(role, Role::Slider | Role::Scrollbar | Role::Spinbutton)
+}
+
 const EVERYWHERE: &[Rule] = &[
     Rule::never(Route::Background, &[], &[], "this desktop has no background input")
         .when(|situation| !situation.desktop.capabilities.background_input),
     Rule::never(Route::Takeover, &[], &[], "this desktop gives no real input (`deskhand doctor` says why)")
         .when(|situation| !situation.desktop.capabilities.real_input),
     Rule::never(Route::Background, &[], &[Gesture::Drag], "drag and drop follows the real pointer")
-        .when(|situation| situation.role.is_some_and(|role| !matches!(role, Role::Slider | Role::Canvas))),
+        .when(|situation| situation.role.is_some_and(|role| role != Role::Canvas && !tracks_the_pointer(role))),
     Rule::last(Route::Semantic, &[], &[Gesture::Wheel], "a scrollbar's unit is a guess"),
     Rule::last(Route::Semantic, &[], &[Gesture::Click], "selecting or focusing is only a part of what a click does"),
 ];

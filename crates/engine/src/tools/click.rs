@@ -1,11 +1,10 @@
 //! `click`: on an element or a pixel, and on through the menu that opens.
 
 use deskhand_core::command::Click;
-use deskhand_core::keys::{Key, Named};
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Button, Code, Platform, Result, Semantic};
+use deskhand_core::{Button, Code, Result, Semantic};
 
-use super::held_keys;
+use super::{held_keys, is_control_click};
 use crate::act::hand::Hand;
 use crate::act::settle::{Expect, after_pressing};
 use crate::act::{Request, Step, Ways};
@@ -44,8 +43,7 @@ pub fn run<'a>(call: &'a Call<'a>, click: &'a Click) -> Result<Outcome> {
                 let point = step.point()?;
                 hand.holding(&keys, |hand| hand.click(point, button, count, hold))
             };
-            let mac_context =
-                call.backend.desktop.platform == Platform::MacOs && keys.contains(&Key::Named(Named::Control));
+            let mac_context = is_control_click(call, &keys);
             let ways = Ways::new(gesture, node).semantic(menu_action.is_some(), &semantic).by_hand(&by_hand);
             step.deliver(Ways { button, opens_menu: ways.opens_menu || click.menu.is_some() || mac_context, ..ways })?;
         }

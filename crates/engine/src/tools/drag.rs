@@ -4,14 +4,14 @@ use deskhand_core::command::{Aim, Drag};
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Point, Read, Result, Role};
 
-use super::held_keys;
 use super::select::selection;
+use super::{held_keys, is_control_click};
 use crate::act::hand::Hand;
 use crate::act::settle::Expect;
 use crate::act::{Request, Step, Ways};
 use crate::call::{Absent, Call, NO_TREE, millis, seconds, soon};
 use crate::locate::{Target, at_point};
-use crate::routes::Gesture;
+use crate::routes::{Gesture, tracks_the_pointer};
 use crate::windows::Unnamed;
 
 pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
@@ -58,10 +58,9 @@ pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
         Some(to) => format!("dragged {} to {}", step.subject(), call.mention_node(window, &to.node)),
         None => format!("dragged through {} points in {}", step.points.len(), step.subject()),
     };
-    step.deliver(
-        Ways { button: drag.button.unwrap_or_default(), opens_menu: false, ..Ways::new(Gesture::Drag, carried) }
-            .by_hand(&by_hand),
-    )?;
+    let knob = under.filter(|node| tracks_the_pointer(node.role));
+    let (button, opens_menu) = (drag.button.unwrap_or_default(), is_control_click(call, &keys));
+    step.deliver(Ways { button, opens_menu, ..Ways::new(Gesture::Drag, carried.or(knob)) }.by_hand(&by_hand))?;
     let outcome = step.finish(&did, Expect::Anything)?;
     let selected = under.filter(|node| node.role.holds_text()).and_then(|node| {
         let range = call.backend.tree.selection(window, &node.id, soon()).ok()?;

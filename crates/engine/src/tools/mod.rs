@@ -19,9 +19,9 @@ mod set;
 mod wait;
 
 use deskhand_core::command::{Command, ControlAction};
-use deskhand_core::keys::{Chord, Key};
+use deskhand_core::keys::{Chord, Key, Named};
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Code, Result};
+use deskhand_core::{Code, Platform, Result};
 
 use crate::call::Call;
 
@@ -67,4 +67,9 @@ pub fn run<'a>(call: &'a Call<'a>, command: &'a Command) -> Result<Outcome> {
 fn held_keys(names: &Option<Vec<String>>) -> Result<Vec<Key>> {
     let chords = names.iter().flatten().map(|name| Chord::parse(name)).collect::<Result<Vec<_>>>()?;
     Ok(chords.into_iter().flat_map(|chord| chord.0).collect())
+}
+
+/// On a Mac, Control turns the left button into the right one.
+fn is_control_click(call: &Call, keys: &[Key]) -> bool {
+    call.backend.desktop.platform == Platform::MacOs && keys.contains(&Key::Named(Named::Control))
 }

@@ -19,7 +19,7 @@ const LINTS: &[Step] = &[
 ];
 
 /// The code of other systems, which needs their toolchains.
-const CROSS_LINTS: &[Step] = &[];
+const CROSS_LINTS: &[Step] = &[("clippy for macOS", crate::macos::clippy)];
 
 /// Steps after the first find the binary in `target/debug`.
 const TESTS: &[Step] = &[("Rust tests", || rust_tests(&[])), ("MCP clients", crate::mcp::clients)];

@@ -91,7 +91,7 @@ impl Call<'_> {
         let lines: Vec<_> = windows.into_iter().map(|window| self.heading(window, None)).collect();
         code.because(match lines.len() {
             0 => format!("{message}: none is open; start an app with `open`"),
-            ..=LISTED => format!("{message}:\n{}", lines.join("\n")),
+            1..=LISTED => format!("{message}:\n{}", lines.join("\n")),
             count => format!("{message}:\n{}\n… {} more; see `list`", lines[..LISTED].join("\n"), count - LISTED),
         })
     }
@@ -127,7 +127,8 @@ impl Call<'_> {
         }
         let folded = fold(name);
         // Each way to be meant, and whether it names an app.
-        let tiers: [(&dyn Fn(&Window) -> bool, bool); 5] = [
+        type Fits<'f> = &'f dyn Fn(&Window) -> bool;
+        let tiers: [(Fits, bool); 5] = [
             (&|window| window.app == name.trim(), true),
             (&|window| fold(self.title(window)) == folded, false),
             (&|window| is_of_app(window, name), true),

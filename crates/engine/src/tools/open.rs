@@ -60,8 +60,13 @@ pub fn run(call: &Call, open: &Open) -> Result<Outcome> {
     if activate {
         call.backend.windows.perform(&window, WindowAction::Raise, soon())?;
     }
-    let hand_back =
-        || call.windows().inspect(|now| (!activate).then(|| call.hand_focus_back(&before, now, &window)).unwrap_or(()));
+    let hand_back = || {
+        call.windows().inspect(|now| {
+            if !activate {
+                call.hand_focus_back(&before, now, &window)
+            }
+        })
+    };
     hand_back()?;
     let toolkit = call.backend.tree.facts(&window, soon()).toolkit;
     let has_page = path.is_some()

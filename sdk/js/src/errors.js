@@ -38,7 +38,7 @@ function finerName({ code, message, sent }, tool = "run") {
   if (["USER_INTERVENED", "CONTROL_STOPPED"].includes(code) || ["run", "open"].includes(tool)) return undefined;
   const semantic = ["set", "select", "perform"].includes(tool);
   if (sent !== "no") return semantic ? "AxUnconfirmed" : "InputFailed";
-  return semantic && code === "NOT_ACTIONABLE" ? "AxFailed" : undefined;
+  return semantic && ["NOT_ACTIONABLE", "UNSUPPORTED"].includes(code) ? "AxFailed" : undefined;
 }
 
 /** @param {string} name */

@@ -57,7 +57,7 @@ def _finer_kind(failure: Failure, tool: str) -> type | None:
     semantic = tool in ("set", "select", "perform")
     if failure["sent"] != "no":
         return AxUnconfirmed if semantic else InputFailed
-    return AxFailed if semantic and code == "NOT_ACTIONABLE" else None
+    return AxFailed if semantic and code in ("NOT_ACTIONABLE", "UNSUPPORTED") else None
 
 
 @cache

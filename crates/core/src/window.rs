@@ -69,4 +69,9 @@ pub trait Windows: Send + Sync {
 
     /// The real pointer, in desktop coordinates.
     fn pointer(&self, deadline: Deadline) -> Result<Point>;
+
+    /// Lines of `deskhand doctor` about the window system, where it varies.
+    fn checks(&self) -> Vec<crate::Check> {
+        Vec::new()
+    }
 }

@@ -7,10 +7,22 @@ use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, CreateWindowAux, EventMask, PropMode, WindowClass};
 use x11rb::wrapper::ConnectionExt as _;
 
-use crate::Observer;
+use crate::wayland::CoverApp;
+use crate::{Desktop, Observer};
 
 pub struct Cover {
+    /// Its X window; 0 on Wayland.
     pub id: u32,
+    window: Window,
+}
+
+enum Window {
+    X11(Box<Plain>),
+    Wayland(Box<CoverApp>),
+}
+
+struct Plain {
+    id: u32,
     observer: Observer,
     events: Mutex<Vec<Event>>,
 }
@@ -19,16 +31,85 @@ impl Cover {
     pub const TITLE: &str = "Cover";
     pub const COLOUR: [u8; 3] = [0xff, 0x00, 0xff];
 
-    pub(crate) fn open(observer: Observer) -> Self {
+    pub(crate) fn open(desktop: &Desktop) -> Self {
+        if !desktop.is_x11() {
+            return Self { id: 0, window: Window::Wayland(Box::new(CoverApp::open(desktop))) };
+        }
+        let plain = Plain::open(desktop.observer());
+        Self { id: plain.id, window: Window::X11(Box::new(plain)) }
+    }
+
+    /// Brings it to the front again, with the focus.
+    #[track_caller]
+    pub fn raise(&self) {
+        self.steal_focus();
+        self.await_front();
+    }
+
+    /// The same without waiting, for a loop that keeps stealing the focus.
+    pub fn steal_focus(&self) {
+        match &self.window {
+            Window::X11(plain) => plain.observer.request_focus(self.id),
+            Window::Wayland(cover) => cover.steal_focus(),
+        }
+    }
+
+    /// Forgets what has arrived so far.
+    pub fn clear(&self) {
+        match &self.window {
+            Window::X11(plain) => plain.clear(),
+            Window::Wayland(cover) => cover.clear(),
+        }
+    }
+
+    /// The keys and buttons that were pressed in it: `a` (the key's first symbol), `key 36`, `button 1`.
+    pub fn input(&self) -> Vec<String> {
+        match &self.window {
+            Window::X11(plain) => plain.input(),
+            Window::Wayland(cover) => {
+                cover.app.values("Input").iter().map(|name| name.as_str().unwrap().into()).collect()
+            }
+        }
+    }
+
+    /// How often the focus went to another window, even for a moment. On X11 a popup's grab does not count.
+    pub fn focus_losses(&self) -> usize {
+        match &self.window {
+            Window::X11(plain) => plain.focus_losses(),
+            Window::Wayland(cover) => cover.app.values("Focus").iter().filter(|has| **has == false).count(),
+        }
+    }
+
+    #[track_caller]
+    fn await_front(&self) {
+        match &self.window {
+            Window::X11(plain) => {
+                let front = || (plain.observer.active(), plain.observer.snapshot().stacking.last().copied());
+                crate::until_eq(front, (self.id, Some(self.id)));
+            }
+            Window::Wayland(cover) => cover.await_focus(),
+        }
+    }
+
+    /// Asserts that it got no input, and comes to be in front with the focus.
+    #[track_caller]
+    pub fn assert_undisturbed(&self) {
+        assert_eq!(self.input(), [""; 0], "input reached the person's window");
+        self.await_front();
+    }
+}
+
+impl Plain {
+    fn open(observer: Observer) -> Self {
         let x = &observer.x;
         let (id, screen) = (x.generate_id().unwrap(), &x.setup().roots[0]);
-        let [red, green, blue] = Self::COLOUR;
+        let [red, green, blue] = Cover::COLOUR;
         let mask = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE;
         let attributes =
             CreateWindowAux::new().background_pixel(u32::from_be_bytes([0, red, green, blue])).event_mask(mask);
         let (width, height) = (screen.width_in_pixels, screen.height_in_pixels);
         x.create_window(0, id, screen.root, 0, 0, width, height, 0, WindowClass::INPUT_OUTPUT, 0, &attributes).unwrap();
-        for (name, text) in [(AtomEnum::WM_NAME, Self::TITLE), (AtomEnum::WM_CLASS, "cover\0cover\0")] {
+        for (name, text) in [(AtomEnum::WM_NAME, Cover::TITLE), (AtomEnum::WM_CLASS, "cover\0cover\0")] {
             x.change_property8(PropMode::REPLACE, id, name, AtomEnum::STRING, text.as_bytes()).unwrap();
         }
         // No frame, so that it covers every pixel.
@@ -42,16 +123,6 @@ impl Cover {
         cover
     }
 
-    /// Brings it to the front again, with the focus.
-    pub fn raise(&self) {
-        self.observer.focus(self.id);
-    }
-
-    /// The same without waiting, for a loop that keeps stealing the focus.
-    pub fn steal_focus(&self) {
-        self.observer.request_focus(self.id);
-    }
-
     /// All events that the X server has sent it by now.
     fn events(&self) -> Vec<Event> {
         self.observer.x.sync().unwrap();
@@ -60,14 +131,12 @@ impl Cover {
         events.clone()
     }
 
-    /// Forgets what has arrived so far.
-    pub fn clear(&self) {
+    fn clear(&self) {
         self.events();
         self.events.lock().unwrap().clear();
     }
 
-    /// The keys and buttons that were pressed in it: `a` (the key's first symbol), `key 36`, `button 1`.
-    pub fn input(&self) -> Vec<String> {
+    fn input(&self) -> Vec<String> {
         let (keysyms, first) = (self.observer.keysyms(), self.observer.x.setup().min_keycode);
         let name = |event| match event {
             Event::KeyPress(key) => Some(match keysyms[usize::from(key.detail - first)].first() {
@@ -80,18 +149,9 @@ impl Cover {
         self.events().into_iter().filter_map(name).collect()
     }
 
-    /// How often the focus went to another window, even for a moment. A popup's grab does not count.
-    pub fn focus_losses(&self) -> usize {
+    fn focus_losses(&self) -> usize {
         use x11rb::protocol::xproto::NotifyMode;
         let lost = |event: &Event| matches!(event, Event::FocusOut(out) if [NotifyMode::NORMAL, NotifyMode::WHILE_GRABBED].contains(&out.mode));
         self.events().into_iter().filter(lost).count()
-    }
-
-    /// Asserts that it got no input, and comes to be in front with the focus.
-    #[track_caller]
-    pub fn assert_undisturbed(&self) {
-        assert_eq!(self.input(), [""; 0], "input reached the person's window");
-        let front = || (self.observer.active(), self.observer.snapshot().stacking.last().copied());
-        crate::until_eq(front, (self.id, Some(self.id)));
     }
 }

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use deskhand_desktop::{Environment, Named};
 use tempfile::TempDir;
 
-use crate::{Cover, Fixture, Mcp, Observer, Output, Process, Run, Toolkit, Witness};
+use crate::{Compositor, Cover, Fixture, Mcp, Observer, Output, Process, Run, Toolkit, Witness};
 
 /// A user with an empty home folder and no desktop.
 pub struct Home {
@@ -47,19 +47,30 @@ pub struct Desktop {
     /// Its supervisor's process id.
     pub supervisor: u32,
     pub home: Home,
+    pub(crate) compositor: Option<(Compositor, Process)>,
 }
 
 impl Desktop {
     pub const NAME: &str = "test";
 
+    /// X11, unless `DESKHAND_TEST_DESKTOP` names a compositor.
     pub fn start(binary: impl Into<PathBuf>) -> Self {
-        Self::sized(binary, "1920x1080")
+        match Compositor::chosen() {
+            Some(compositor) => Self::wayland(binary, compositor, 1.0),
+            None => Self::sized(binary, "1920x1080"),
+        }
+    }
+
+    pub fn wayland(binary: impl Into<PathBuf>, compositor: Compositor, scale: f64) -> Self {
+        let mut desktop = Self::sized(binary, "64x64");
+        desktop.run_compositor(compositor, scale, true);
+        desktop
     }
 
     pub fn sized(binary: impl Into<PathBuf>, size: &str) -> Self {
         let home = Home::new(binary);
         let (owner, named) = Self::attach(&home, size);
-        Self { owner, variables: named.variables, supervisor: named.pid, home }
+        Self { owner, variables: named.variables, supervisor: named.pid, home, compositor: None }
     }
 
     fn attach(home: &Home, size: &str) -> (Process, Named) {
@@ -104,7 +115,7 @@ impl Desktop {
     #[track_caller]
     pub fn launch(&self, program: &str, arguments: &[&str], title: &str) -> Process {
         let app = Process::spawn(self.command(program).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()));
-        self.observer().window(title);
+        self.window(title);
         app
     }
 
@@ -120,10 +131,11 @@ impl Desktop {
 
     /// Covers all windows so far, and takes the focus.
     pub fn cover(&self) -> Cover {
-        Cover::open(self.observer())
+        Cover::open(self)
     }
 
     pub fn observer(&self) -> Observer {
+        assert!(self.is_x11(), "only X11 can be watched from outside");
         Observer::connect(&self.variables)
     }
 

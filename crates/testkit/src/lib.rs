@@ -7,6 +7,7 @@ mod mcp;
 mod observer;
 mod process;
 mod reply;
+mod wayland;
 mod witness;
 
 use std::fmt::Debug;
@@ -20,6 +21,7 @@ pub use process::{Output, Process, Run, family, is_running, memory_kb, signal};
 pub use reply::{Image, Reply};
 pub use rustix::process::Signal;
 pub use serde_json::{Value, json};
+pub use wayland::Compositor;
 pub use witness::{CANVAS_COLOUR, CANVAS_SIZE, Fixture, Toolkit, Witness};
 
 /// How long anything may take, on a loaded machine.

@@ -62,6 +62,13 @@ impl<'a> Fixture<'a> {
         Self { desktop, command, title: format!("Witness {}", toolkit.name()) }
     }
 
+    /// Another script in `fixtures`, in GTK 3.
+    pub(crate) fn script(desktop: &'a Desktop, script: &str) -> Self {
+        let mut command = desktop.command("/usr/bin/python3");
+        command.args(["-B", &format!("{}/fixtures/{script}", env!("CARGO_MANIFEST_DIR")), "gtk3"]);
+        Self { desktop, command, title: script.into() }
+    }
+
     pub fn title(self, title: &str) -> Self {
         Self { title: title.to_owned(), ..self }
     }
@@ -94,7 +101,7 @@ impl<'a> Fixture<'a> {
             assert!(process.0.try_wait().unwrap().is_none(), "could not get {words}\nrun `cargo xtask setup`");
             record.values("Ready").pop().ok_or(words)
         });
-        Witness { window: self.desktop.observer().window(&self.title), title: self.title, record, _process: process }
+        Witness { window: self.desktop.window(&self.title), title: self.title, record, _process: process }
     }
 }
 
@@ -136,6 +143,12 @@ impl Witness {
     /// Forgets the record so far.
     pub fn clear(&self) {
         self.record.read(Vec::clear);
+    }
+
+    /// Forgets all but the last value under this name.
+    pub(crate) fn keep_last(&self, name: &str) {
+        self.record
+            .read(|entries| *entries = entries.iter().rfind(|entry| entry[0] == name).into_iter().cloned().collect());
     }
 
     /// Every value recorded under this name.

@@ -129,12 +129,17 @@ impl Takeover {
         Ok(())
     }
 
-    /// Refuses unless keys, and a press at `point`, would reach the target.
+    /// Comes before each press.
     fn check(&mut self, point: Option<Point>, deadline: Deadline) -> Result<()> {
         if self.unread >= MOST_UNREAD {
             self.catch_up(deadline)?;
         }
         self.unread += 1;
+        self.check_hold(point, deadline)
+    }
+
+    /// Refuses unless keys, and a press at `point`, would reach the target.
+    fn check_hold(&mut self, point: Option<Point>, deadline: Deadline) -> Result<()> {
         let Some((id, pid)) = self.target else { return Ok(()) };
         let scene = self.input.shell.scene(deadline)?;
         let (surface, focused) = (scene.find(id)?, scene.focused());
@@ -234,6 +239,7 @@ impl Takeover {
 impl Channel for Takeover {
     fn send(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()> {
         match *stroke {
+            Stroke::Text(ref text) if text.is_empty() => self.check_hold(None, deadline),
             Stroke::Text(ref text) => self.type_text(text, deadline),
             Stroke::Key { key, down: false } => self.release(Held::Key(key), deadline),
             Stroke::Button { button, down: false, .. } => self.release(Held::Button(button_code(button)), deadline),

@@ -21,5 +21,5 @@ mod shell;
 mod wlroots;
 
 pub use child::{CHILD_MODE, child_main};
-pub use session::{Address, Wayland, checks};
+pub use session::{Address, Wayland};
 pub use wlroots::toplevels::Accessible;

@@ -67,6 +67,10 @@ impl Session {
 /// A mechanism, and its name for `doctor`.
 type Found<T> = Option<(&'static str, Arc<T>)>;
 
+fn name<T: ?Sized>(found: &Found<T>) -> Option<&'static str> {
+    found.as_ref().map(|(name, _)| *name)
+}
+
 struct Mechanisms {
     /// Knows where windows are.
     shell: Found<dyn Shell>,
@@ -96,6 +100,30 @@ impl Mechanisms {
             device: session.plain_devices(deadline).map(guarded).or_else(remote),
         }
     }
+
+    /// The lines of `deskhand doctor`.
+    fn checks(&self, session: &Session, clipboard: Option<&str>, deadline: Deadline) -> Vec<Check> {
+        let line = |name: &str, ok, detail| Check { name: name.into(), ok, detail };
+        let helper = session.helper(deadline).filter(|helper| match helper {
+            Helper::Gnome => self.shell.is_none(),
+            Helper::Kde => !session.link.offers("org_kde_kwin_fake_input"),
+        });
+        let mend = helper.map_or("`--desktop private` has them".into(), Helper::advice);
+        let check = |name, mechanism: Option<&str>, without: &str| match mechanism {
+            Some(portal::NAME) => line(name, true, format!("through {}, which asks the person once", portal::NAME)),
+            Some(mechanism) => line(name, true, format!("through {mechanism}")),
+            None => line(name, false, format!("{without}; {mend}")),
+        };
+        let pid = session.link.pid;
+        let program = std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or("unknown".into());
+        vec![
+            line("compositor", true, format!("{} (process {pid})", program.trim())),
+            check("window places", name(&self.shell), "unknown, so windows take no screenshots or pixel input"),
+            check("screenshots", name(&self.camera), "none are offered"),
+            check("keys and clicks", name(&self.device), "none are taken"),
+            check("copy and paste", clipboard, "only for the focused app"),
+        ]
+    }
 }
 
 /// The parts of a backend that are particular to Wayland.
@@ -123,7 +151,10 @@ impl Wayland {
     ) -> Result<Self> {
         let (deadline, signal) = (Deadline::after(Duration::from_secs(10)), events.clone());
         let session = Session::connect(address, move || signal.windows_changed(), deadline)?;
-        let Mechanisms { shell, camera, device } = Mechanisms::find(&session, events, deadline);
+        let (found, clipboard) =
+            (Mechanisms::find(&session, events, deadline), clipboard::mechanism(&session, deadline));
+        let checks = found.checks(&session, clipboard, deadline);
+        let Mechanisms { shell, camera, device } = found;
         let (placed, link) = (shell.is_some(), &session.link);
         let shell = shell.map_or_else(|| Arc::new(Toplevels::new(link, accessible, events)) as _, |(_, shell)| shell);
         let activity = Activity::new(link, session.serving("org.gnome.Shell", deadline).cloned());
@@ -134,43 +165,17 @@ impl Wayland {
             pointer_position: placed && shell.scene(deadline).is_ok_and(|scene| scene.pointer.is_some()),
             window_actions: placed || Toplevels::is_offered(link),
             workspaces: placed,
-            clipboard: clipboard::mechanism(&session, deadline).is_some(),
+            clipboard: clipboard.is_some(),
             ..Capabilities::default()
         };
         let (device, camera, events) = (needed(device, "input"), needed(camera, "screenshots"), events.clone());
         Ok(Self {
             capabilities,
-            windows: Arc::new(WindowList::new(link.clone(), shell.clone(), tree.clone())),
+            windows: Arc::new(WindowList::new(link.clone(), shell.clone(), tree.clone(), checks)),
             clipboard: Arc::new(Board { address: address.clone(), activity: activity.clone() }),
             capture: Arc::new(Screenshots { shell: shell.clone(), camera }),
             input: Arc::new(RealInput { shell, device, activity, events, tree: tree.clone() }),
             tree,
         })
     }
-}
-
-/// The lines of `deskhand doctor`.
-pub fn checks(address: &Address, deadline: Deadline) -> Vec<Check> {
-    let line = |name: &str, ok, detail| Check { name: name.into(), ok, detail };
-    let session = match Session::connect(address, || (), deadline) {
-        Ok(session) => session,
-        Err(error) => return vec![line("compositor", false, error.message)],
-    };
-    let Mechanisms { shell, camera, device } = Mechanisms::find(&session, &Arc::default(), deadline);
-    let mend = session.helper(deadline).map(Helper::advice);
-    let check = |name, mechanism: Option<&str>, without: &str| match (mechanism, &mend) {
-        (Some(portal::NAME), _) => line(name, true, format!("through {}, which asks the person once", portal::NAME)),
-        (Some(mechanism), _) => line(name, true, format!("through {mechanism}")),
-        (None, Some(mend)) => line(name, false, format!("{without}; {mend}")),
-        (None, None) => line(name, false, format!("{without}; `--desktop private` has it all")),
-    };
-    let pid = session.link.pid;
-    let program = std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or("unknown".into());
-    vec![
-        line("compositor", true, format!("{} (process {pid}) at {}", program.trim(), address.socket.display())),
-        check("window places", shell.map(|found| found.0), "unknown, so windows take no screenshots or pixel input"),
-        check("screenshots", camera.map(|found| found.0), "the compositor offers none"),
-        check("real input", device.map(|found| found.0), "the compositor offers none"),
-        check("clipboard", clipboard::mechanism(&session, deadline), "the compositor keeps it to the focused app"),
-    ]
 }

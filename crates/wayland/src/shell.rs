@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskhand_core::{
-    Code, Deadline, Display, Error, Point, Read, Rect, Result, States, Tree, Window, WindowAction, WindowId, Windows,
+    Check, Code, Deadline, Display, Error, Point, Read, Rect, Result, States, Tree, Window, WindowAction, WindowId,
+    Windows,
 };
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -100,13 +101,14 @@ pub struct WindowList {
     link: Arc<Link>,
     shell: Arc<dyn Shell>,
     tree: Arc<dyn Tree>,
+    checks: Vec<Check>,
     /// When each window was first seen, and what its app said about its being modal.
     modality: Mutex<HashMap<WindowId, (Instant, Option<bool>)>>,
 }
 
 impl WindowList {
-    pub fn new(link: Arc<Link>, shell: Arc<dyn Shell>, tree: Arc<dyn Tree>) -> Self {
-        Self { link, shell, tree, modality: Mutex::default() }
+    pub fn new(link: Arc<Link>, shell: Arc<dyn Shell>, tree: Arc<dyn Tree>, checks: Vec<Check>) -> Self {
+        Self { link, shell, tree, checks, modality: Mutex::default() }
     }
 
     /// Few Wayland apps tell the compositor that a dialog is modal. Each window of an app that has several is asked
@@ -131,7 +133,10 @@ impl WindowList {
 
 impl Windows for WindowList {
     fn list(&self, deadline: Deadline) -> Result<Vec<Window>> {
-        let surfaces = self.shell.scene(deadline)?.surfaces.into_iter();
+        let mut surfaces = self.shell.scene(deadline)?.surfaces;
+        // A window on another workspace is in front of nothing.
+        surfaces.sort_by_key(|surface| !surface.shown);
+        let surfaces = surfaces.into_iter();
         let window = |surface: Surface| Window {
             id: WindowId(surface.id),
             pid: surface.pid,
@@ -160,6 +165,10 @@ impl Windows for WindowList {
 
     fn sync(&self, _window: &Window, _deadline: Deadline) -> Result<bool> {
         Ok(false)
+    }
+
+    fn checks(&self) -> Vec<Check> {
+        self.checks.clone()
     }
 
     fn pointer(&self, deadline: Deadline) -> Result<Point> {

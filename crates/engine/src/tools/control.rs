@@ -21,7 +21,11 @@ pub fn run(call: &Call, control: &Control) -> Result<Outcome> {
     }
     let status = Status {
         desktop: desktop.clone(),
-        checks: if action == ControlAction::Status { call.backend.host.checks(soon()) } else { Vec::new() },
+        checks: if action == ControlAction::Status {
+            [call.backend.windows.checks(), call.backend.host.checks(soon())].concat()
+        } else {
+            Vec::new()
+        },
         read_only: call.policy.read_only || call.context.read_only,
         takeover: call.policy.takeover.to_string(),
         acquired: client.grant.lock().is_some(),

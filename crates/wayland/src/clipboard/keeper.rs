@@ -81,7 +81,8 @@ fn deliver(pipe: OwnedFd, bytes: &[u8], done: impl FnOnce()) -> io::Result<()> {
     let (handle, deadline) = (handle?, Deadline::after(Duration::from_secs(1)));
     while !deadline.passed() {
         std::thread::sleep(Duration::from_millis(2));
-        let writer = rustix::fs::open(path(&handle), OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?;
+        let writer =
+            rustix::fs::open(path(&handle), OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?;
         // Without a reader, the writing end reports an error.
         if poll(&mut [PollFd::new(&writer, PollFlags::empty())], Some(&Timespec::default()))? > 0 {
             break;

@@ -116,7 +116,6 @@ impl Sway {
     fn views<T>(&self, deadline: Deadline, read: impl FnOnce(&[(&Node, bool)]) -> T) -> Result<T> {
         let (root, mut views): (Node, _) = (self.ask(GET_TREE, "", deadline)?, Vec::new());
         root.views(false, &mut views);
-        views.sort_by_key(|(node, _)| !node.visible);
         Ok(read(&views))
     }
 

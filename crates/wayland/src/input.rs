@@ -11,7 +11,9 @@ use deskhand_core::{
 
 use crate::activity::Activity;
 use crate::device::{Device, Event, button_code};
+use crate::link::Link;
 use crate::shell::{Kind, Scene, Shell};
+use crate::wlroots::pointer;
 
 /// A compositor disconnects an app whose socket overflows, which takes a few hundred events.
 const MOST_UNREAD: u32 = 24;
@@ -20,6 +22,7 @@ const PACE: Duration = Duration::from_millis(3);
 
 #[derive(Clone)]
 pub struct RealInput {
+    pub link: Arc<Link>,
     pub shell: Arc<dyn Shell>,
     /// Or why there is none.
     pub device: Result<Arc<dyn Device>>,
@@ -60,7 +63,10 @@ impl Input for RealInput {
         device.open(deadline)?;
         let before = self.shell.scene(deadline)?;
         let (target, input) = (window.map(|window| (window.id, window.pid)), self.clone());
-        let before = Some(before).filter(|_| hand_back && target.is_some());
+        let mut before = Some(before).filter(|_| hand_back && target.is_some());
+        if let Some(before) = before.as_mut().filter(|before| before.pointer.is_none()) {
+            before.pointer = pointer::find(&self.link.path, deadline);
+        }
         let takeover = Takeover {
             input,
             device,
@@ -223,13 +229,14 @@ impl Takeover {
         let (Some(before), Some((id, pid))) = (self.before.take(), self.target) else { return Ok(()) };
         // XWayland takes keys and the focus by different roads, and a paste needs the focus until it has begun.
         let _ = self.catch_up(deadline.min(Deadline::after(Duration::from_secs(1))));
+        // Before the pointer goes back, which the focus may follow.
+        let scene = self.input.shell.scene(deadline)?;
         if let (Some(theirs), Some(_)) = (before.pointer, self.pointer) {
             self.emit(&[Event::Move(theirs)], deadline)?;
         }
-        let scene = self.input.shell.scene(deadline)?;
         // A window that the person has turned to meanwhile keeps the focus.
         let still_ours = scene.focused().is_none_or(|now| now.id == id.0 || now.pid == pid) || scene.find(id).is_err();
-        match before.focused().filter(|theirs| theirs.id != id.0 && still_ours).map(|theirs| WindowId(theirs.id)) {
+        match before.focused().filter(|theirs| still_ours && (theirs.id != id.0 || scene.focused().is_some_and(|now| now.id == id.0))).map(|theirs| WindowId(theirs.id)) {
             Some(theirs) if scene.find(theirs).is_ok() => self.input.focus(theirs, deadline).or(Ok(())),
             _ => Ok(()),
         }

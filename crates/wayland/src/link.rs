@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -74,6 +74,7 @@ pub struct Link {
     pub queue: QueueHandle<Pump>,
     /// The process that made the socket.
     pub pid: u32,
+    pub path: PathBuf,
     connection: Connection,
     socket: UnixStream,
     registry: WlRegistry,
@@ -101,7 +102,7 @@ impl Link {
             while events.blocking_dispatch(&mut Pump).is_ok() {}
             ended();
         });
-        let link = Self { queue, pid, connection, socket, registry, globals };
+        let link = Self { queue, pid, path: path.into(), connection, socket, registry, globals };
         link.roundtrip(deadline)?;
         Ok(Arc::new(link))
     }

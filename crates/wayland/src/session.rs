@@ -18,7 +18,7 @@ use crate::helper::Helper;
 use crate::input::RealInput;
 use crate::link::Link;
 use crate::shell::{Shell, WindowList};
-use crate::wlroots::{devices::Virtual, screencopy::Screencopy, sway::Sway, toplevels::Toplevels};
+use crate::wlroots::{devices::Virtual, pointer, screencopy::Screencopy, sway::Sway, toplevels::Toplevels};
 use crate::{Accessible, kwin, portal};
 
 /// How to reach one Wayland desktop.
@@ -162,7 +162,7 @@ impl Wayland {
             capture: camera.is_some(),
             covered_capture: placed && camera.as_ref().is_some_and(|(_, camera)| camera.sees_covered()),
             real_input: device.is_some(),
-            pointer_position: placed && shell.scene(deadline).is_ok_and(|scene| scene.pointer.is_some()),
+            pointer_position: pointer::can_find(link) || placed && shell.scene(deadline).is_ok_and(|scene| scene.pointer.is_some()),
             window_actions: placed || Toplevels::is_offered(link),
             workspaces: placed,
             clipboard: clipboard.is_some(),
@@ -174,7 +174,7 @@ impl Wayland {
             windows: Arc::new(WindowList::new(link.clone(), shell.clone(), tree.clone(), checks)),
             clipboard: Arc::new(Board { address: address.clone(), activity: activity.clone() }),
             capture: Arc::new(Screenshots { shell: shell.clone(), camera }),
-            input: Arc::new(RealInput { shell, device, activity, events, tree: tree.clone() }),
+            input: Arc::new(RealInput { link: link.clone(), shell, device, activity, events, tree: tree.clone() }),
             tree,
         })
     }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::link::Link;
+use crate::wlroots::pointer;
 
 /// The GNOME extension and the KWin script write this as JSON.
 #[derive(Debug, Default, Deserialize)]
@@ -172,7 +173,7 @@ impl Windows for WindowList {
     }
 
     fn pointer(&self, deadline: Deadline) -> Result<Point> {
-        let pointer = self.shell.scene(deadline)?.pointer;
+        let pointer = self.shell.scene(deadline)?.pointer.or_else(|| pointer::find(&self.link.path, deadline));
         pointer.ok_or_else(|| Code::Unsupported.because("this compositor does not tell where the pointer is"))
     }
 }

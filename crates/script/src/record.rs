@@ -118,7 +118,7 @@ impl Record {
         let Returned { value, text } = ending.map_err(|failure| self.explain(failure))?;
         // What was printed never crowds out the result.
         let result = text.map(|text| cut(&text, limits::REPLY - NOTES - self.printed.len().min(limits::REPLY / 4)));
-        let printed = self.output(limits::REPLY - NOTES - result.as_ref().map_or(0, String::len));
+        let printed = self.output((limits::REPLY - NOTES).saturating_sub(result.as_ref().map_or(0, String::len)));
         let mut parts: Vec<_> = printed.into_iter().chain(result).collect();
         if parts.is_empty() {
             parts.push(format!("the script ran {} and returned nothing", steps(self.step_count)));

@@ -148,6 +148,10 @@ fn runaway_scripts_end_and_the_next_call_works() {
 fn long_output_is_cut_and_leaves_room_for_the_result() {
     let text = Client::new().text("for (let i = 0; i < 300; i++) console.log('é'.repeat(5000)); return 'the end'");
     assert!(text.len() <= limits::REPLY && text.ends_with("bytes left out)\nthe end"));
+    for printed in ["", "console.log('a');", "console.log('a'.repeat(1e5));"] {
+        let text = Client::new().text(&format!("{printed} 'é'.repeat(1e5)"));
+        assert!(text.len() <= limits::REPLY && text.ends_with("bytes left out)"));
+    }
 }
 
 #[test]

@@ -122,11 +122,19 @@ function uiActions({ actions, states }) {
     set_value: is("editable", "numeric"),
     toggle: is("checkable", "checked"),
     select: is("selectable", "selected"),
-    expand: is("collapsed"),
-    collapse: is("expanded"),
+    expand: actions.includes("expand"),
+    collapse: actions.includes("collapse"),
     scroll_into_view: is("offscreen"),
   };
   return /** @type {UiAction[]} */ (Object.keys(offered)).filter((action) => offered[action]);
+}
+
+/** @param {UiAction} action @param {string} [value] @returns {[keyof Commands, object]} */
+function uiCommand(action, value) {
+  if (action === "set_value") return ["set", { value }];
+  if (action === "scroll_into_view") return ["scroll", {}];
+  if (action === "select") return ["click", {}];
+  return ["perform", { action: action === "invoke" || action === "toggle" ? "press" : action }];
 }
 
 /** @param {Picture} picture */
@@ -269,12 +277,8 @@ export class SubprocessComputerUseHost {
     const target = this.#refs.get(ref);
     if (!target) return { ok: false, detail: "this ref is not from the latest snapshot; take another" };
     try {
-      if (action === "set_value") await this.#send(action, "set", { target, value });
-      else if (action === "scroll_into_view") await this.#send(action, "scroll", { target });
-      else {
-        const own = action === "invoke" || action === "toggle" ? "press" : action;
-        await this.#send(action, "perform", { target, action: own });
-      }
+      const [tool, args] = uiCommand(action, value);
+      await this.#send(action, tool, { ...args, target });
       return { ok: true };
     } catch (error) {
       if (error instanceof DeskhandError) return { ok: false, detail: error.message };

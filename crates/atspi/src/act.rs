@@ -53,6 +53,11 @@ pub async fn selection(link: &Link, frame: &Frame, window: &Window, handle: &Han
     Ok(element.asked(start.await)?.chars().count()..element.asked(end.await)?.chars().count())
 }
 
+/// Whether the app went away with a request in hand.
+fn left(fault: &Fault) -> bool {
+    *fault == Fault::Closed || matches!(fault, Fault::Refused(error) if error.ends_with(".NoReply"))
+}
+
 impl<'a> Element<'a> {
     async fn new(link: &'a Link, frame: &Frame, window: &'a Window, handle: &'a Handle) -> Result<Self> {
         let found = async {
@@ -83,10 +88,8 @@ impl<'a> Element<'a> {
         match answer {
             Ok(true) => Ok(()),
             Err(Fault::Silent) => Err(crate::failure(self.window, Fault::Silent).sent(Sent::Maybe)),
-            // The app left with the request in hand, as it does for Quit.
-            Err(Fault::Closed) => Ok(()),
-            Err(Fault::Refused(error)) if error.ends_with(".NoReply") => Ok(()),
-            Ok(false) | Err(Fault::Refused(_)) => Err(self.unable(to)),
+            Err(fault) if left(&fault) => Err(crate::failure(self.window, Fault::Closed).sent(Sent::Maybe)),
+            Ok(false) | Err(_) => Err(self.unable(to)),
         }
     }
 
@@ -101,7 +104,11 @@ impl<'a> Element<'a> {
         let role = crate::read::refine_by_actions(self.native.role(), self.toolkit, &names);
         let offered = vocabulary::actions(role, vocabulary::states(self.native, role, self.state), &names);
         let index = offered.iter().position(|name| name.as_deref() == Some(action)).ok_or_else(|| self.unable(&to))?;
-        self.command(&self.object, ACTION, "DoAction", &[int(index)], &to).await
+        match self.link.command(&self.object, ACTION, "DoAction", &[int(index)]).await {
+            // As it does for Quit.
+            Err(fault) if left(&fault) => Ok(()),
+            answer => self.outcome(answer, &to),
+        }
     }
 
     async fn focus(&self) -> Result<()> {
@@ -125,9 +132,9 @@ impl<'a> Element<'a> {
             combo = Some(above);
         }
         match (combo, self.toolkit) {
-            // Qt only highlights the option in its list, and the combo box keeps its value.
-            (Some(_), Toolkit::Qt) => return Err(self.unable("pick an option")),
-            (Some(_), Toolkit::Chromium | Toolkit::Firefox) => return self.perform("press").await,
+            // Qt only highlights the option in its list, and Firefox says yes and does nothing.
+            (Some(_), Toolkit::Qt | Toolkit::Firefox) => return Err(self.unable("pick an option")),
+            (Some(_), Toolkit::Chromium) => return self.perform("press").await,
             (Some(combo), _) => return self.command(&combo, SELECTION, "SelectChild", &[index], to).await,
             (None, _) => {}
         }
@@ -142,9 +149,12 @@ impl<'a> Element<'a> {
             }
             return Ok(());
         }
-        let web = matches!(self.toolkit, Toolkit::Chromium | Toolkit::Firefox);
-        if !offers.has(SELECTION) || web && self.native.role() == Role::Tab {
-            return self.perform("press").await;
+
+        if !offers.has(SELECTION) || self.in_browser() && self.native.role() == Role::Tab {
+            return self
+                .perform("press")
+                .await
+                .map_err(|error| if error.code == Code::Unsupported { self.unable(to) } else { error });
         }
         if state.await.is_ok_and(|state| state.contains(State::MULTISELECTABLE)) || self.native == Native::ICON {
             let _ = link.command::<bool>(&parent, SELECTION, "ClearSelection", &[]).await;
@@ -152,10 +162,15 @@ impl<'a> Element<'a> {
         self.command(&parent, SELECTION, "SelectChild", &[index], to).await
     }
 
-    /// Browsers list the interface and answer yes, but change nothing or tell the page nothing.
+    fn in_browser(&self) -> bool {
+        matches!(self.toolkit, Toolkit::Chromium | Toolkit::Firefox)
+    }
+
+    /// Browsers list the interface and may answer yes, but change nothing.
     fn require_editable(&self, to: &str) -> Result<()> {
-        let works = self.state.contains(State::EDITABLE) && !self.state.contains(State::READ_ONLY);
-        if works && self.toolkit != Toolkit::Chromium { self.require(EDITABLE_TEXT, to) } else { Err(self.unable(to)) }
+        let works = (self.state.contains(State::EDITABLE) || self.native.role() == Role::Spinbutton)
+            && !self.state.contains(State::READ_ONLY);
+        if works && !self.in_browser() { self.require(EDITABLE_TEXT, to) } else { Err(self.unable(to)) }
     }
 
     async fn set_text(&self, text: &str) -> Result<()> {
@@ -205,13 +220,24 @@ impl<'a> Element<'a> {
 
     async fn set_number(&self, number: f64) -> Result<()> {
         let to = "set this element's number";
-        self.require(VALUE, to)?;
-        self.outcome(self.link.set(&self.object, VALUE, "CurrentValue", Arg::Double(number)).await.map(|()| true), to)
+        let mut range = self.object.clone();
+        match (self.toolkit, self.native.role()) {
+            (Toolkit::Firefox, Role::Spinbutton) => return Err(self.unable(to)),
+            (Toolkit::Gtk4, Role::Scrollbar) if !self.interfaces.has(VALUE) => {
+                range = self.asked(self.link.child(&range, 0).await)?
+            }
+            _ => self.require(VALUE, to)?,
+        }
+        self.outcome(self.link.set(&range, VALUE, "CurrentValue", Arg::Double(number)).await.map(|()| true), to)
     }
 
     async fn select(&self, range: &Range<usize>) -> Result<()> {
         let (link, object, to) = (self.link, &self.object, "select this element's text");
         self.require(TEXT, to)?;
+        // A browser's field shows a selection only while it has the focus, and drops it on getting the focus.
+        if self.in_browser() && self.state.contains(State::EDITABLE) && !self.state.contains(State::FOCUSED) {
+            self.focus().await?;
+        }
         let (mut start, mut end, unit) = (range.start, range.end, Unit::of_offsets(self.toolkit));
         if unit != Unit::Character && self.native != Native::PASSWORD_TEXT {
             let length = natural(link.text_length(object).await).unwrap_or(0);

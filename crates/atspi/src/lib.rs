@@ -54,6 +54,7 @@ fn failure(window: &Window, fault: Fault) -> Error {
     match fault {
         Fault::Silent => Code::AppNotResponding.because(format!("{app} does not answer; wait, then try again")),
         Fault::Closed => Code::StaleRef.because(format!("{app} closed its accessibility connection; observe again")),
+        Fault::Unable(what) => Code::Unsupported.because(format!("{app} {what}")),
         Fault::Refused(_) => Code::StaleRef.because(format!("the element is no longer in {app}; observe again")),
     }
 }

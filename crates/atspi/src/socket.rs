@@ -25,6 +25,8 @@ pub enum Fault {
     Closed,
     /// A D-Bus error, by its name.
     Refused(String),
+    /// What the toolkit cannot do, and what to do instead.
+    Unable(&'static str),
 }
 
 pub type Answer<T> = Result<T, Fault>;

@@ -47,7 +47,9 @@ pub struct Native(u32);
 
 impl Native {
     pub const CHECK_MENU_ITEM: Self = Self(8);
+    pub const DATE_EDITOR: Self = Self(12);
     pub const ICON: Self = Self(26);
+    pub const STATIC: Self = Self(116);
     pub const LABEL: Self = Self(29);
     pub const LAYERED_PANE: Self = Self(30);
     pub const PASSWORD_TEXT: Self = Self(40);
@@ -147,6 +149,10 @@ pub fn states(native: Native, role: Role, state: State) -> States {
     }
     if state.contains(State::READ_ONLY) || matches!(role, Cell | Item) {
         states -= States::EDITABLE;
+    }
+    // Qt marks no spin button as editable, and browsers no date field.
+    if (role == Spinbutton || native == Native::DATE_EDITOR) && !state.contains(State::READ_ONLY) {
+        states |= States::EDITABLE;
     }
     states.set(States::READONLY, matches!(role, Textfield | Textarea) && !states.contains(States::EDITABLE));
     states.set(States::NUMERIC, matches!(role, Slider | Spinbutton | Scrollbar));

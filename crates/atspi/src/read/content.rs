@@ -73,9 +73,15 @@ impl Walk<'_> {
         (node.name, node.description) = (self.own_name(name?, sighting), description.unwrap_or_default());
         let offers = |interface| interfaces.as_ref().is_none_or(|offered| offered.has(interface));
 
+        if self.is(Toolkit::Gtk4) && *role == Role::Textfield && self.is_masked(object, &node.name).await {
+            node.states |= States::SECRET;
+        }
         let has_text = (role.holds_text() || prose) && !node.is(States::SECRET) && offers(TEXT);
         let has_number = matches!(role, Role::Slider | Role::Spinbutton | Role::Scrollbar | Role::Progress);
-        let value = (has_number && offers(VALUE)).then(|| self.link.get::<f64>(object, VALUE, "CurrentValue"));
+        let inner = *role == Role::Scrollbar && self.is(Toolkit::Gtk4);
+        let range = maybe(inner.then(|| self.link.child(object, 0))).await.filter(Object::exists);
+        let value = (has_number && offers(VALUE) || range.is_some())
+            .then(|| self.link.get::<f64>(range.as_ref().unwrap_or(object), VALUE, "CurrentValue"));
         let labelled = role.holds_text() || has_number && *role != Role::Scrollbar || *role == Role::Combobox;
         let nameless = node.name.is_empty()
             && (labelled || role.is_control() || matches!(role, Role::Table | Role::Tree | Role::List));
@@ -96,7 +102,8 @@ impl Walk<'_> {
         node.actions = vocabulary::actions(node.role, node.states, &actions).into_iter().flatten().collect();
         if *role == Role::Combobox {
             node.value = self.choice(sighting, offers(SELECTION), offers(TEXT)).await;
-            if !place.in_page && node.value.as_ref().is_none_or(|value| *value == node.name) {
+            if !place.in_page && !self.is(Toolkit::Gtk4) && node.value.as_ref().is_none_or(|value| *value == node.name)
+            {
                 node.value = Some(std::mem::take(&mut node.name));
             }
         }
@@ -106,7 +113,7 @@ impl Walk<'_> {
         let value = maybe(value).await.filter(|value| value.is_finite());
         match text {
             Some((text, _)) if prose && !node.is(States::EDITABLE) => return Ok(Some(text)),
-            Some((text, rest)) if !text.is_empty() || value.is_none() || *role == Role::Spinbutton && place.in_page => {
+            Some((text, rest)) if !text.is_empty() || value.is_none() || sighting.state.contains(State::EDITABLE) => {
                 (node.value, node.value_rest) = (Some(text), rest);
             }
             _ if has_number => node.value = value.map(number),
@@ -120,16 +127,14 @@ impl Walk<'_> {
     }
 
     fn own_name(&self, name: String, sighting: &Sighting) -> String {
-        // GTK 4.8 names a widget without a label after its class, such as `GtkImage` or `MathWindow`.
-        let class = || {
-            let humps =
-                name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-            let word = name.starts_with(|first: char| first.is_ascii_uppercase())
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric());
-            let own = sighting.role == Role::Group || ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix));
-            word && humps && own && sighting.native != Native::LABEL
-        };
-        if self.is(Toolkit::Gtk4) && class() { String::new() } else { name }
+        match self.frame.toolkit {
+            Toolkit::Gtk4 => super::gtk4::name(name, sighting),
+            // The figure changes by itself.
+            Toolkit::Chromium if sighting.role == Role::Tab => {
+                name.split(" - Memory usage - ").next().unwrap_or_default().to_owned()
+            }
+            _ => name,
+        }
     }
 
     /// The words of its label, else its placeholder, else its tooltip.
@@ -164,6 +169,9 @@ impl Walk<'_> {
         }
         let selected = async |list: &Object| existing(link.call(list, SELECTION, "GetSelectedChild", &[int(0)]).await);
         let mut option = if selects { selected(&combo.object).await } else { None };
+        if option.is_none() && self.is(Toolkit::Gtk4) {
+            option = self.first_label(&combo.object).await;
+        }
         if option.is_none() && matches!(self.frame.toolkit, Toolkit::Chromium | Toolkit::Firefox) {
             option = selected(&existing(link.child(&combo.object, 0).await)?).await;
         }
@@ -172,6 +180,17 @@ impl Walk<'_> {
 
     /// Completes a node whose children have been read.
     pub(super) async fn finish(&self, sighting: &Sighting, words: Option<String>, node: &mut Node) {
+        if sighting.native == Native::DATE_EDITOR && (node.omitted.is_some() || !node.children.is_empty()) {
+            // Its parts have the value.
+            node.value = None;
+        }
+        if sighting.native == Native::LABEL
+            && !node.children.is_empty()
+            && node.children.iter().any(|child| child.role != Role::Text)
+        {
+            // A label around its control.
+            (node.role, node.name) = (Role::Group, String::new());
+        }
         if node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
             node.value = node.value.take().map(|value| value.replace(EMBEDDED, ""));
         }

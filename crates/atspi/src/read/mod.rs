@@ -1,6 +1,7 @@
 //! Reads a tree. This file has the walk: which elements are visited, and within what budget.
 
 mod content;
+mod gtk4;
 mod span;
 mod table;
 
@@ -15,7 +16,7 @@ pub use content::refine_by_actions;
 
 use crate::frame::Frame;
 use crate::link::{Link, all, maybe};
-use crate::protocol::{Handle, Part, existing, natural};
+use crate::protocol::{Handle, Part, existing};
 use crate::socket::{Answer, Fault};
 use crate::vocabulary::{self, Native, State};
 use crate::wire::Object;
@@ -54,6 +55,8 @@ struct Place {
     parent: Role,
     in_page: bool,
     in_combo: bool,
+    /// Its parent is a combo box that says it is closed. Firefox has its list showing all the same.
+    closed: bool,
     in_sheet: bool,
 }
 
@@ -76,6 +79,12 @@ pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read
         Some(root) => walk.part(root, walk.place_of(root, place).await?).await?,
         None => walk.window(place).await?,
     };
+    if read.first_row.is_some()
+        && walk.is(Toolkit::Gtk4)
+        && node.walk().any(|node| node.rows.is_some_and(|rows| rows.total >= gtk4::LIVE_ROWS))
+    {
+        return Err(Fault::Unable("has only the rows near the view; scroll the list, and observe it without `offset`"));
+    }
     // Half a root is no answer.
     if link.expired() && node.children.is_empty() { Err(Fault::Silent) } else { Ok(node) }
 }
@@ -149,7 +158,7 @@ impl Walk<'_> {
 
     fn role(&self, native: Native, state: State, place: Place) -> Role {
         match native.role() {
-            Role::Textfield if state.contains(State::MULTI_LINE) => Role::Textarea,
+            Role::Textfield if state.contains(State::MULTI_LINE) && native != Native::DATE_EDITOR => Role::Textarea,
             Role::MenuItem | Role::Item | Role::Cell if place.in_combo => Role::Option,
             Role::Menu if place.in_combo => Role::List,
             Role::Cell if place.parent == Role::List => Role::Item,
@@ -166,6 +175,11 @@ impl Walk<'_> {
         let floats = matches!(sighting.role, Role::Menu | Role::Tooltip);
         if place.offscreen {
             false
+        } else if place.parent == Role::Combobox && sighting.role == Role::List && self.is(Toolkit::Qt) {
+            // Qt 5 has a closed list showing.
+            sighting.state.contains(State::SHOWING) && sighting.extents.is_some_and(|extents| !extents.is_empty())
+        } else if place.closed && sighting.role == Role::List {
+            false
         } else if self.is(Toolkit::Gtk4) {
             // GTK 4.8 marks nothing as showing. What has no extents at all is a page of a stack or a notebook.
             sighting.state.contains(State::VISIBLE)
@@ -178,7 +192,7 @@ impl Walk<'_> {
 
     async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
         let (state, native) = (self.link.state(&object), self.link.role(&object));
-        let measured = self.read.details || place.scrolled || self.is(Toolkit::Gtk4);
+        let measured = self.read.details || place.scrolled || place.parent == Role::Combobox || self.is(Toolkit::Gtk4);
         let extents = maybe(measured.then(|| self.link.extents(&object, self.frame.coordinates))).await;
         let (state, native) = (state.await?, native.await?);
         if state.contains(State::DEFUNCT) {
@@ -210,6 +224,7 @@ impl Walk<'_> {
             parent: role,
             in_page,
             in_combo: place.in_combo || role == Role::Combobox,
+            closed: in_page && role == Role::Combobox && !sighting.state.contains(State::EXPANDED),
             in_sheet: place.in_sheet || native == Native::DOCUMENT_SPREADSHEET,
             ..place
         }
@@ -238,6 +253,9 @@ impl Walk<'_> {
             let (words, ()) =
                 join(self.content(&sighting, place, &mut node), self.below(&sighting, place, &mut below)).await;
             (node.children, node.rows, node.omitted) = (below.children, below.rows, below.omitted);
+            if below.role != sighting.role {
+                node.role = below.role;
+            }
             self.finish(&sighting, words?, &mut node).await;
             Ok(Some(node))
         }
@@ -275,7 +293,7 @@ impl Walk<'_> {
 
     /// Fills in `children`, `rows` and `omitted`.
     async fn below(&self, sighting: &Sighting, place: Place, node: &mut Node) {
-        let (object, role) = (&sighting.object, sighting.role);
+        let role = sighting.role;
         if self.is_leaf(sighting, place) {
             return;
         }
@@ -283,12 +301,13 @@ impl Walk<'_> {
         if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
             return;
         }
-        let count = match self.link.child_count(object).await {
-            Err(Fault::Silent) => return node.omitted = Some(Omitted::Unanswered),
-            count => natural(count).unwrap_or(0),
+        let (count, listed) = match self.census(sighting, inside).await {
+            Ok((0, _)) | Err(Fault::Refused(_)) => return,
+            Ok(census) => census,
+            Err(_) => return node.omitted = Some(Omitted::Unanswered),
         };
-        if count == 0 {
-            return;
+        if role == Role::MenuItem && self.is(Toolkit::Qt) {
+            node.role = Role::Menu;
         }
         if place.depth >= self.read.depth {
             return node.omitted = Some(Omitted::Limit);
@@ -302,27 +321,46 @@ impl Walk<'_> {
             None => self.spans_in_view(sighting, inside, count).await,
         };
         inside.wanted |= page.is_some();
-        let read = self.visit_spans(sighting, inside, count, spans, node).await;
+        let read = self.visit_spans(&sighting.object, inside, &listed, spans, node).await;
+        if has_rows && self.is(Toolkit::Gtk4) && count >= gtk4::LIVE_ROWS {
+            node.rows = self.estimate_rows(sighting, &read).await;
+            return;
+        }
         if has_rows && (count > CROWD || page.is_some()) && read.len() < count {
             let first = read.first().copied().or(page).unwrap_or(0);
             node.rows = Some(Rows { first, shown: read.len(), total: count });
         }
     }
 
+    /// How many children an element has, and the first of them where it is safe and cheap to ask for the list.
+    async fn census(&self, sighting: &Sighting, inside: Place) -> Answer<(usize, Vec<Object>)> {
+        let (link, object) = (self.link, &sighting.object);
+        let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;
+        // A toolkit's boxes hold only widgets that exist already.
+        let boxed = matches!(self.frame.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4 | Toolkit::Qt)
+            && !inside.in_page
+            && !matches!(sighting.role, Role::List | Role::Table | Role::Tree | Role::Document);
+        if listable && boxed {
+            let listed = link.children(object).await?;
+            if listed.len() <= FEW {
+                return Ok((listed.len(), listed));
+            }
+        }
+        let count = usize::try_from(link.child_count(object).await?).unwrap_or(0);
+        let listed = maybe((listable && (2..=FEW).contains(&count)).then(|| link.children(object))).await;
+        Ok(listed.map_or((count, Vec::new()), |listed| (listed.len(), listed)))
+    }
+
     /// Visits children a batch at a time, so that a large container advances no faster than its siblings do. Gives the
     /// indices of those that it kept.
     async fn visit_spans(
         &self,
-        parent: &Sighting,
+        parent: &Object,
         inside: Place,
-        count: usize,
+        listed: &[Object],
         spans: Vec<Range<usize>>,
         node: &mut Node,
     ) -> Vec<usize> {
-        let mut listed = Vec::new();
-        if count <= FEW && count > 1 && !parent.state.contains(State::MANAGES_DESCENDANTS) {
-            listed = self.link.children(&parent.object).await.unwrap_or_default();
-        }
         let mut left: usize = spans.iter().map(Range::len).sum();
         let (mut indices, mut kept) = (spans.into_iter().flatten(), Vec::new());
         let mut looks = limits::TREE_NODES;
@@ -335,7 +373,7 @@ impl Walk<'_> {
             let visits = indices.by_ref().take(batch).map(async |index| {
                 let child = match listed.get(index) {
                     Some(child) => Ok(child.clone()),
-                    None => self.link.child(&parent.object, index).await,
+                    None => self.link.child(parent, index).await,
                 };
                 let visited = async { self.visit(child?, inside).await }.await;
                 if !matches!(visited, Ok(Some(_))) {
@@ -351,7 +389,7 @@ impl Walk<'_> {
                     }
                     Err(Fault::Silent | Fault::Closed) => node.omitted = Some(Omitted::Unanswered),
                     // It was removed meanwhile.
-                    Ok(None) | Err(Fault::Refused(_)) => {}
+                    Ok(None) | Err(_) => {}
                 }
             }
         }
@@ -362,7 +400,20 @@ impl Walk<'_> {
     fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
         match sighting.role {
             Role::Separator | Role::Scrollbar | Role::Progress | Role::Slider => true,
-            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native.name() == "static",
+            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
+            // GTK 3 gives these no children.
+            Role::Button
+            | Role::Checkbox
+            | Role::Radio
+            | Role::MenuItem
+            | Role::Image
+            | Role::Textarea
+            | Role::Spinbutton
+                if self.is(Toolkit::Gtk3) && !place.in_page =>
+            {
+                true
+            }
+            Role::Image => self.is(Toolkit::Gtk4),
             _ => sighting.native == Native::PASSWORD_TEXT,
         }
     }

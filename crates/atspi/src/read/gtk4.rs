@@ -1,0 +1,100 @@
+//! What GTK 4 leaves unsaid, as of 4.8.
+
+use deskhand_core::{Role, Rows};
+
+use super::{Sighting, Walk};
+use crate::link::all;
+use crate::protocol::*;
+use crate::vocabulary::{Native, State};
+use crate::wire::{Arg, Object};
+
+/// A list keeps about so many rows around its view, and has no element for the others.
+pub const LIVE_ROWS: usize = 200;
+/// `ATSPI_TEXT_GRANULARITY_CHAR`
+const BY_CHARACTER: u32 = 0;
+
+/// A widget without a label is named after its class, such as `GtkImage`, and one with a label says it twice.
+pub fn name(name: String, sighting: &Sighting) -> String {
+    if sighting.native == Native::LABEL {
+        return name;
+    }
+    let humps = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let word = name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let known = ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix));
+    let unlabelled = !sighting.role.is_pressed() && !matches!(sighting.role, Role::Window | Role::Dialog | Role::Tab);
+    if word && humps && (known || unlabelled) {
+        return String::new();
+    }
+    match name.split_at_checked(name.len() / 2) {
+        Some((once, again)) if again.strip_prefix(' ') == Some(once) => once.to_owned(),
+        _ => name,
+    }
+}
+
+impl Walk<'_> {
+    /// An entry that hides its text has the role of any other, and gives the text away. Only this question answers
+    /// with what is drawn. While it is empty, its name is all that there is to go by.
+    pub(super) async fn is_masked(&self, entry: &Object, name: &str) -> bool {
+        let drawn =
+            self.link.call::<String>(entry, TEXT, "GetStringAtOffset", &[int(0), Arg::Uint(BY_CHARACTER)]).await;
+        match drawn.as_deref() {
+            Ok("") => ["password", "passphrase", "passwort"].iter().any(|word| name.to_lowercase().contains(word)),
+            Ok("●" | "•" | "✱" | "∗" | "·") => true,
+            // People also type this one, as in `*.txt`.
+            Ok("*") => {
+                let line = self.link.call::<String>(entry, TEXT, "GetStringAtOffset", &[int(0), Arg::Uint(3)]).await;
+                line.is_ok_and(|line| line.len() > 1 && line.bytes().all(|byte| byte == b'*'))
+            }
+            _ => false,
+        }
+    }
+
+    /// The label that a dropdown's button shows.
+    pub(super) async fn first_label(&self, combo: &Object) -> Option<Object> {
+        let link = self.link;
+        let mut level = vec![existing(link.child(combo, 0).await)?];
+        for _ in 0..6 {
+            let children = all(level.iter().map(|object| link.children(object))).await;
+            let children = children.into_iter().flatten().flatten().filter(Object::exists).take(8);
+            let shown = all(children.map(async |child| {
+                let (native, state) = (link.role(&child), link.state(&child));
+                let extents = link.extents(&child, self.frame.coordinates).await;
+                let shows =
+                    state.await.ok()?.contains(State::VISIBLE) && !extents.is_ok_and(|extents| extents.is_empty());
+                shows.then_some((native.await.ok()?, child))
+            }));
+            let shown: Vec<_> = shown.await.into_iter().flatten().collect();
+            if let Some((_, label)) = shown.iter().find(|(native, _)| *native == Native::LABEL) {
+                return Some(label.clone());
+            }
+            level = shown.into_iter().map(|(_, child)| child).collect();
+        }
+        None
+    }
+
+    /// The size of a long list and the place of its view, from its scrollbar. Exact where the rows are of one height.
+    pub(super) async fn estimate_rows(&self, list: &Sighting, shown: &[usize]) -> Option<Rows> {
+        let (link, coordinates) = (self.link, self.frame.coordinates);
+        let row = async |index: &usize| {
+            link.extents(&existing(link.child(&list.object, *index).await)?, coordinates).await.ok()
+        };
+        let (first, last) = (row(shown.first()?).await?, row(shown.last()?).await?);
+        let pitch = f64::from(last.y.saturating_sub(first.y)) / (shown.len() - 1) as f64;
+        let mut holder = list.object.clone();
+        for _ in 0..2 {
+            holder = existing(link.parent(&holder).await)?;
+            // A scrolled window's last child is its vertical scrollbar.
+            let bar = link.children(&holder).await.ok()?.pop().filter(Object::exists)?;
+            if link.role(&bar).await.ok()?.role() == Role::Scrollbar && pitch >= 1.0 {
+                let range = existing(link.child(&bar, 0).await)?;
+                let (value, end) =
+                    (link.get::<f64>(&range, VALUE, "CurrentValue"), link.get::<f64>(&range, VALUE, "MaximumValue"));
+
+                let (first, total) = (value.await.ok()? / pitch, end.await.ok()? / pitch);
+                return Some(Rows { first: first as usize, shown: shown.len(), total: total.round() as usize });
+            }
+        }
+        None
+    }
+}

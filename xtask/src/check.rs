@@ -19,7 +19,8 @@ const LINTS: &[Step] = &[
 ];
 
 /// The code of other systems, which needs their toolchains.
-const CROSS_LINTS: &[Step] = &[("clippy for macOS", crate::macos::clippy)];
+const CROSS_LINTS: &[Step] =
+    &[("clippy for macOS", crate::macos::clippy), ("clippy for Windows", crate::windows::clippy)];
 
 /// Steps after the first find the binary in `target/debug`.
 const TESTS: &[Step] = &[("Rust tests", || rust_tests(&[])), ("MCP clients", crate::mcp::clients)];

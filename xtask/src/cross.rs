@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+
+use crate::shell::{run, workspace};
 
 pub const MSVC: &str = "x86_64-pc-windows-msvc";
 pub const MACOS: &str = "aarch64-apple-darwin";
@@ -19,16 +21,6 @@ pub fn cache() -> Result<PathBuf> {
 /// The output of all cross builds. It is a folder of its own, as their compiler may not be the host's.
 pub fn target_dir() -> PathBuf {
     workspace().join("target/cross")
-}
-
-pub fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
-}
-
-pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {:?}; install it", command.get_program()))?;
-    ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
 }
 
 /// Lints the whole workspace, tests included, as `target` sees it.

@@ -62,7 +62,7 @@ fn run_quietly(command: &mut Command) -> Result<()> {
     run(command.stdout(std::fs::File::create(&log)?)).with_context(|| format!("see {}", log.display()))
 }
 
-fn as_root(line: &str) -> Result<Command> {
+pub fn as_root(line: &str) -> Result<Command> {
     let line = format!("DEBIAN_FRONTEND=noninteractive {line}");
     Ok(command(if printed(&mut command("id", "-u"))?.trim() == "0" { "env" } else { "sudo" }, &line))
 }

@@ -14,6 +14,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Try each action on a window of its own, and print a table for a bug report
+    #[arg(long, conflicts_with = "json")]
+    self_test: bool,
 }
 
 fn check(name: &str, ok: bool, detail: impl Into<String>) -> Check {
@@ -22,6 +25,9 @@ fn check(name: &str, ok: bool, detail: impl Into<String>) -> Check {
 
 /// Fails only if agents cannot read and act here.
 pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
+    if args.self_test {
+        return crate::self_test::run(options);
+    }
     let (ready, mut checks) = match status(options) {
         Ok(status) => (is_ready(&status), describe(status)),
         Err(error) => (false, vec![check("desktop", false, error.message)]),

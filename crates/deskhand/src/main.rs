@@ -9,8 +9,10 @@ mod doctor;
 mod mcp;
 mod options;
 mod platform;
+mod self_test;
 mod shutdown;
 mod wire;
+mod wsl;
 
 use std::process::ExitCode;
 
@@ -57,10 +59,12 @@ impl Job {
             Job::Skill => print!("{}", include_str!("../../../skills/deskhand/SKILL.md")),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
+                wsl::switch("stop")?;
                 println!("stopped: no client can act until you run `deskhand resume`");
             }
             Job::Resume => {
                 let was_stopped = StopSwitch::new(&home::root()?).resume()?;
+                wsl::switch("resume")?;
                 println!("{}", if was_stopped { "resumed" } else { "nothing was stopped" });
             }
         }

@@ -10,7 +10,7 @@ use deskhand_dialects::Name;
 use deskhand_engine::{Engine, Policy, Session};
 use strum::VariantNames;
 
-use crate::platform;
+use crate::{platform, wsl};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
@@ -111,9 +111,10 @@ impl Options {
         Ok(Engine::new(home::root()?, platform::connector(self.desktop.as_deref())))
     }
 
-    /// The one place where a client's drivers are stacked: the engine's session, the tracer, then scripts.
+    /// The one place where a client's drivers are stacked: the engine's session or the bridge from WSL, the tracer, then scripts.
     pub fn stack(&self, session: Session) -> Result<Arc<dyn Driver>> {
-        let driver: Arc<dyn Driver> = Arc::new(session);
+        let driver: Arc<dyn Driver> =
+            if wsl::is_chosen(self) { Arc::new(wsl::Bridge::new(self)) } else { Arc::new(session) };
         Ok(Arc::new(deskhand_script::Scripted::new(driver)))
     }
 

@@ -1,7 +1,7 @@
 //! Chooses a Linux desktop and assembles its backend.
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,12 +25,20 @@ pub fn run(main: fn() -> ExitCode) -> ExitCode {
 }
 
 pub fn connector(desktop: Option<&str>) -> Connect {
-    let choice = Mutex::new(match desktop {
-        None => Choice::Undecided,
-        Some(name) if name.eq_ignore_ascii_case("private") => Choice::Private(None),
-        Some(name) => Choice::Named(name.to_owned()),
-    });
+    let choice = Mutex::new(Choice::of(desktop));
     Box::new(move |events| assemble(choice.lock().place()?, events))
+}
+
+/// The program that shows the self-test's window. If a private desktop is started for it, `desktop` then names that,
+/// and it lasts as long as the second result.
+pub fn witness(desktop: &mut Option<String>) -> Result<(Command, impl Sized + use<>)> {
+    // The system's Python, as only that has the system's GTK bindings.
+    let (mut choice, mut python) = (Choice::of(desktop.as_deref()), Command::new("/usr/bin/python3"));
+    choice.place()?.environment.apply(python.args(["-I", "-c", include_str!("../self_test/gtk_window.py")]));
+    if let Choice::Private(Some(started)) = &choice {
+        *desktop = Some(started.desktop.name.clone());
+    }
+    Ok((python, choice))
 }
 
 /// Once made it holds, so that a lost desktop is never replaced by one of another kind.
@@ -48,6 +56,15 @@ struct Place {
 }
 
 impl Choice {
+    fn of(desktop: Option<&str>) -> Self {
+        match desktop {
+            None => Self::Undecided,
+            Some(name) if name.eq_ignore_ascii_case(crate::wsl::WSLG) => Self::Undecided,
+            Some(name) if name.eq_ignore_ascii_case("private") => Self::Private(None),
+            Some(name) => Self::Named(name.to_owned()),
+        }
+    }
+
     fn place(&mut self) -> Result<Place> {
         let private = |environment, notice| Place { environment, private: true, notice };
         match self {

@@ -26,3 +26,14 @@ pub fn connector(desktop: Option<&str>) -> Connect {
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
     system::run(main)
 }
+
+#[cfg(target_os = "linux")]
+pub use linux::witness;
+
+/// The program that shows the self-test's window.
+#[cfg(not(target_os = "linux"))]
+pub fn witness(_desktop: &mut Option<String>) -> deskhand_core::Result<(std::process::Command, ())> {
+    let mut program = std::process::Command::new(std::env::current_exe().map_err(crate::shutdown::internal)?);
+    program.arg("--witness");
+    Ok((program, ()))
+}

@@ -10,6 +10,11 @@ pub fn run(main: fn() -> ExitCode) -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|mode| mode == "--witness") {
         deskhand_windows::witness();
     }
+    // Wine shows a menu to no process but its own, so the tests of menus need the window in this one.
+    #[cfg(debug_assertions)]
+    if std::env::var_os("DESKHAND_TEST_WITNESS").is_some() {
+        std::thread::spawn(|| deskhand_windows::show_witness(|line| eprintln!("{line}")));
+    }
     main()
 }
 

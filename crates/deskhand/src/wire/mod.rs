@@ -71,11 +71,15 @@ pub struct Args {
     /// Take this vocabulary's tools, and answer as MCP does
     #[arg(long, value_name = "NAME", value_parser = options::dialect(), ignore_case = true)]
     dialect: Option<Name>,
+    /// Number refs, windows and frames from here, so that those of an earlier server name nothing
+    #[arg(long, value_name = "N", default_value_t = 0, hide = true)]
+    number_from: u64,
 }
 
 /// `deskhand serve`.
 pub fn run(args: Args, options: &Options) -> Result<()> {
-    let driver = options.driver("deskhand serve")?;
+    let driver = options
+        .stack(options.engine()?.session("deskhand serve", options.policy.clone()).number_from(args.number_from))?;
     shutdown::run_blocking(move || {
         serve(io::stdin().lock(), io::stdout(), driver, args.dialect);
         shutdown::drain(shutdown::GRACE);

@@ -45,6 +45,10 @@ impl Remote {
         Self { name, writer: Mutex::new(Box::new(writer)), waiting, calls: AtomicU64::new(1) }
     }
 
+    pub fn is_connected(&self) -> bool {
+        self.waiting.lock().is_some()
+    }
+
     fn send(&self, request: Request) -> Option<()> {
         write_line(&mut *self.writer.lock(), &request).ok()
     }

@@ -7,6 +7,8 @@ mod http;
 mod mcp;
 mod mcp_clients;
 mod reference;
+mod self_test;
+mod wine;
 mod witnesses;
 
 use deskhand_testkit::{Desktop, Home};

@@ -10,7 +10,7 @@ use windows::Win32::UI::HiDpi::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows_core::BOOL;
 
-use super::{failed, from_wide, worker};
+use super::{failed, from_wide, gone, process, worker};
 use crate::maths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -111,7 +111,8 @@ impl Hwnd {
         // SAFETY: the attribute is the four bytes of `cloaked`.
         unsafe {
             IsWindowVisible(self.raw()).as_bool()
-                && (DwmGetWindowAttribute(self.raw(), DWMWA_CLOAKED, (&raw mut cloaked).cast(), 4).is_err()
+                && (self.has(WS_CHILD)
+                    || DwmGetWindowAttribute(self.raw(), DWMWA_CLOAKED, (&raw mut cloaked).cast(), 4).is_err()
                     || cloaked == 0)
         }
     }
@@ -135,7 +136,8 @@ impl Hwnd {
     }
 
     pub fn children(self) -> Vec<Self> {
-        enumerate(Some(self)).into_iter().filter(|child| child.parent() == self).collect()
+        // Windows that change their order meanwhile could lead in a circle.
+        std::iter::successors(self.related(GW_CHILD), |child| child.related(GW_HWNDNEXT)).take(10_000).collect()
     }
 
     /// What its thread has focused, captured or opened a menu for.
@@ -234,8 +236,12 @@ impl Hwnd {
             .0
         {
             0 => Err(match failed(windows_core::Error::from_thread()) {
-                denied if denied.code == Code::PermissionDenied => denied,
-                _ if self.pid() == 0 => Code::StaleRef.because("it is gone; observe again"),
+                _ if self.pid() == 0 => gone(),
+                denied if denied.code == Code::PermissionDenied && process::is_above_us(self.pid()) != Some(false) => {
+                    denied
+                }
+                // Its thread is ending.
+                denied if denied.code == Code::PermissionDenied => gone(),
                 _ => worker::silent(),
             }),
             _ => Ok(answer as isize),

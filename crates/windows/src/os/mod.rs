@@ -68,6 +68,10 @@ fn failed(error: windows_core::Error) -> Error {
     crate::formats::error(error.code().0 as u32, &error.message())
 }
 
+fn gone() -> Error {
+    crate::formats::error(crate::formats::ELEMENT_NOT_AVAILABLE, "")
+}
+
 /// An action that failed in an unforeseen way may have been done all the same.
 fn failed_to_act(error: windows_core::Error) -> Error {
     let error = failed(error);

@@ -8,7 +8,7 @@ use windows::Win32::Graphics::Gdi::{COLOR_BTNFACE, CreateSolidBrush, GetSysColor
 use windows::Win32::UI::Controls::{ICC_BAR_CLASSES, INITCOMMONCONTROLSEX, InitCommonControlsEx};
 use windows::Win32::UI::Input::KeyboardAndMouse::{GetKeyState, VK_CONTROL};
 use windows::Win32::UI::WindowsAndMessaging::*;
-use windows_core::{HSTRING, Result, w};
+use windows_core::{HSTRING, Owned, Result, w};
 
 use super::from_wide;
 
@@ -16,7 +16,7 @@ const FIELD: u32 = WS_BORDER.0 | WS_TABSTOP.0;
 const PING: usize = 100;
 
 /// Class, text, style and height. A control's id is its place here, from 1.
-const CONTROLS: [(&str, &str, u32, i32); 17] = [
+const CONTROLS: [(&str, &str, u32, i32); 18] = [
     ("Button", "&Press", WS_TABSTOP.0, 24),
     ("Button", "Agree", BS_AUTOCHECKBOX as u32, 20),
     ("Static", "Name:", 0, 18),
@@ -33,7 +33,8 @@ const CONTROLS: [(&str, &str, u32, i32); 17] = [
     ("ListBox", "", FIELD | WS_VSCROLL.0 | LBS_NOTIFY as u32, 56),
     ("Button", "Small", WS_GROUP.0 | BS_AUTORADIOBUTTON as u32, 20),
     ("Button", "Large", BS_AUTORADIOBUTTON as u32, 20),
-    ("DeskhandArea", "", WS_GROUP.0, 80),
+    ("Button", "More", WS_GROUP.0, 24),
+    ("DeskhandArea", "", 0, 64),
 ];
 
 static REPORT: OnceLock<fn(&str)> = OnceLock::new();
@@ -56,6 +57,17 @@ extern "system" fn on_area(area: HWND, message: u32, word: WPARAM, long: LPARAM)
     LRESULT(0)
 }
 
+/// The id of the item that is picked from a popup menu.
+fn pop_up(window: HWND) -> Result<i32> {
+    // SAFETY: the strings are constants.
+    unsafe {
+        let menu = Owned::new(CreatePopupMenu()?);
+        AppendMenuW(*menu, MF_STRING, 1, w!("First"))?;
+        AppendMenuW(*menu, MF_STRING, 2, w!("Second"))?;
+        Ok(TrackPopupMenu(*menu, TPM_RETURNCMD, 200, 200, None, window, None).0)
+    }
+}
+
 extern "system" fn on_window(window: HWND, message: u32, word: WPARAM, long: LPARAM) -> LRESULT {
     let (control, id, code) = (HWND(long.0 as _), word.0 & 0xFFFF, (word.0 >> 16) as u32);
     // SAFETY: the messages carry no pointers, and the buffer's length is passed along.
@@ -76,6 +88,7 @@ extern "system" fn on_window(window: HWND, message: u32, word: WPARAM, long: LPA
             (WM_COMMAND, 12, EN_CHANGE) => report(&format!("password {}", text())),
             (WM_COMMAND, 14, LBN_SELCHANGE) => report(&format!("item {}", ask(LB_GETCURSEL))),
             (WM_COMMAND, 15 | 16, BN_CLICKED) => report(&format!("size {}", text())),
+            (WM_COMMAND, 17, BN_CLICKED) => report(&format!("picked {}", pop_up(window).unwrap_or_default())),
             (WM_HSCROLL, ..) => report(&format!("volume {}", ask(WM_USER))),
             (WM_DESTROY, ..) => PostQuitMessage(0),
             _ => return DefWindowProcW(window, message, word, long),

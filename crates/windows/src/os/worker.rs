@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 
 use super::hwnd::Hwnd;
-use super::{focus, list};
+use super::list;
 
 /// The reads that were left behind, by window.
 static HUNG: Mutex<Vec<(Hwnd, thread::JoinHandle<()>)>> = Mutex::new(Vec::new());
@@ -54,19 +54,12 @@ pub fn run<T: Send + 'static>(
     }
 }
 
-/// An accessible action. One that opens a dialog or a menu may not return before that closes. Some toolkits take the
-/// foreground during one, and the user's window gets it back.
+/// An accessible action. One that opens a dialog or a menu may not return before that closes.
 pub fn act(window: Hwnd, deadline: Deadline, call: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
     let signs = || (window.has(WS_DISABLED), list::popups(window).len());
-    let (before, foreground) = (signs(), Hwnd::foreground().filter(|other| other.pid() != window.pid()));
-    let done = run(deadline, || signs() > before, call);
-    if let Some(foreground) = foreground
-        && Hwnd::foreground().is_some_and(|now| now.pid() == window.pid())
-        && list::popups(window).is_empty()
-    {
-        focus::activate(foreground, within(1000, deadline));
-    }
-    done.unwrap_or_else(|| if signs() > before { Ok(()) } else { Err(silent().sent(Sent::Maybe)) })
+    let before = signs();
+    run(deadline, || signs() > before, call)
+        .unwrap_or_else(|| if signs() > before { Ok(()) } else { Err(silent().sent(Sent::Maybe)) })
 }
 
 /// For states that no event announces.

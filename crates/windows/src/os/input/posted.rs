@@ -33,8 +33,9 @@ fn codes(button: Button) -> (u32, i32, i32) {
     }
 }
 
+/// The engine then takes the next route, if nothing has been sent.
 fn unavailable(why: &str) -> Error {
-    Code::BackgroundUnavailable.because(format!("{why}; use takeover"))
+    Code::Unsupported.because(why)
 }
 
 fn deepest(parent: Hwnd, at: Point) -> Hwnd {
@@ -98,7 +99,7 @@ impl Posted {
             return Err(Code::NotActionable.because("the window has closed or opened a dialog; observe again"));
         }
         focus::of(self.window).ok_or_else(|| {
-            unavailable("Windows does not tell which control of this window gets the keys: name a target, or else")
+            unavailable("Windows does not tell which control of this window gets the keys unless a `target` names it")
         })
     }
 
@@ -145,6 +146,7 @@ impl Channel for Posted {
                 })
             }
             Stroke::Key { key, down } => self.key(key, down, deadline),
+            Stroke::Text(ref text) if text.is_empty() => Ok(()),
             Stroke::Text(ref text) => {
                 let target = self.key_target()?;
                 // A queue holds 10,000 messages.

@@ -139,6 +139,7 @@ impl Channel for Takeover {
                     });
                 inject::send(&turns.collect::<Vec<_>>())
             }
+            Stroke::Text(ref text) if text.is_empty() => self.person.check(),
             Stroke::Text(ref text) => {
                 self.check(false)?;
                 let events =

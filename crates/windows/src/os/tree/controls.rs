@@ -16,7 +16,8 @@ use crate::{formats, maths, roles};
 const TBM_GETPOS: u32 = WM_USER;
 
 pub fn role(control: Hwnd) -> Option<Role> {
-    roles::of_control(&control.class(), control.style()).filter(|_| control != control.root())
+    let style = control.style();
+    (style & WS_CHILD.0 != 0).then(|| roles::of_control(&control.class(), style))?
 }
 
 /// Reads a string whose length another message has told. It may have grown since, and some messages take no size.

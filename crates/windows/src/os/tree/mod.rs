@@ -19,7 +19,7 @@ use deskhand_core::{
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::hwnd::{self, Hwnd};
-use super::{focus, list, process, worker};
+use super::{focus, gone, list, process, worker};
 use crate::{toolkit, walk};
 pub use uia::automation;
 
@@ -44,10 +44,6 @@ impl Handle {
     fn node(self, role: Role) -> Node {
         Node::new(NodeId::new(self), role)
     }
-}
-
-fn gone() -> Error {
-    Code::StaleRef.because("it is gone; observe again")
 }
 
 fn unable() -> Error {
@@ -127,7 +123,7 @@ impl Reader {
             }
         };
         node.native_role = class.into();
-        node.bounds = Some(window.frame());
+        node.bounds = Some(if window.has(WS_CHILD) { window.outer() } else { window.frame() });
         let mut line = std::iter::successors(Some(window), |part| (*part != part.root()).then(|| part.parent()));
         // A dialog disables its owner too, which is the engine's to say.
         node.states.set(States::DISABLED, line.any(|part| part != self.window && part.has(WS_DISABLED)));

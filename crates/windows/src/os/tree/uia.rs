@@ -126,7 +126,8 @@ impl Element {
 
     fn is(&self, property: UIA_PROPERTY_ID) -> bool {
         // SAFETY: a call on a live object.
-        unsafe { self.raw.0.GetCachedPropertyValue(property) }.is_ok_and(|value| variant::flag(&value) == Some(true))
+        let or_default = || variant::flag(&unsafe { self.raw.0.GetCachedPropertyValue(property) }.ok()?);
+        self.get(property, variant::flag).or_else(or_default) == Some(true)
     }
 
     fn text(&self, property: UIA_PROPERTY_ID) -> Option<String> {
@@ -261,7 +262,8 @@ impl Reader {
     }
 
     pub(super) fn element_children(&mut self, element: &Element, node: &mut Node) -> Result<Vec<Node>> {
-        if matches!(node.role, Role::Textfield | Role::Terminal | Role::Scrollbar | Role::Slider) {
+        let is_named_leaf = matches!(node.role, Role::Checkbox | Role::Radio | Role::Switch) && !node.name.is_empty();
+        if is_named_leaf || matches!(node.role, Role::Textfield | Role::Terminal | Role::Scrollbar | Role::Slider) {
             return Ok(Vec::new());
         }
         let total = element.get(UIA_GridRowCountPropertyId, variant::number).filter(|_| node.role == Role::Table);

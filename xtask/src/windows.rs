@@ -1,0 +1,50 @@
+//! Checks the Windows backend from Linux: clippy, a build with MinGW, and the tests that run it under Wine.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::shell::{cargo, command, run, workspace};
+use crate::{cross, setup};
+
+const MINGW: &str = "x86_64-pc-windows-gnu";
+const WINE: &str = "wine,wine64,fonts-wine,libxcomposite1,libxfixes3,libxi6,libxrandr2,libxrender1";
+
+pub fn clippy() -> Result<()> {
+    cross::clippy(cross::MSVC)
+}
+
+pub fn all(_: &[String]) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "this task is for Linux; on Windows run `deskhand doctor --self-test`");
+    setup::packages(&[setup::DESKTOP, "bubblewrap debootstrap gcc-mingw-w64-x86-64-win32 xdotool"])?;
+    clippy()?;
+    run(cross::cargo("build", MINGW)?.args([
+        "--package",
+        "deskhand",
+        "--package",
+        "deskhand-windows",
+        "--bins",
+        "--examples",
+    ]))?;
+    let exe = cross::target_dir().join(MINGW).join("debug/deskhand.exe");
+    let mut tests = cargo("test --package deskhand --test it -- --ignored --test-threads 1 wine::");
+    run(tests.env("TEST_WINE", wine()?).env("TEST_EXE", exe))
+}
+
+/// A script that runs a program of Wine 10. Rust's standard library needs that version, so it comes from a Debian 13
+/// in a folder.
+fn wine() -> Result<PathBuf> {
+    let (root, script) = (cross::cache()?.join("wine"), cross::target_dir().join("wine"));
+    // debootstrap removes this folder when it has finished.
+    if !root.join("usr/lib/wine/wine64").exists() || root.join("debootstrap").exists() {
+        run(setup::as_root(&format!("debootstrap --variant=minbase --include={WINE} trixie"))?.arg(&root))?;
+    }
+    let quoted = |path: &std::path::Path| format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
+    let (root, workspace) = (quoted(&root), quoted(workspace()));
+    let mounts = format!("--ro-bind {root}/usr /usr --ro-bind {root}/etc /etc --ro-bind {workspace} {workspace}");
+    let system = "--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev-bind /dev /dev";
+    let shared = "--bind /proc /proc --bind /tmp /tmp";
+    std::fs::write(&script, format!("#!/bin/sh\nexec bwrap {system} {shared} {mounts} /usr/lib/wine/wine64 \"$@\"\n"))?;
+    run(command("chmod", "+x").arg(&script))?;
+    Ok(script)
+}

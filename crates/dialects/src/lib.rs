@@ -8,6 +8,7 @@ mod apps;
 mod arguments;
 mod gemini;
 mod native;
+mod notice;
 mod openai;
 mod outline;
 mod reply;
@@ -23,6 +24,7 @@ use deskhand_core::{Answer, Code, Context, Deadline, Driver, Result, text};
 use serde_json::{Map, Value};
 
 use self::arguments::{invalid, merged, need, no_such_tool, read, signature, spec, typed};
+use self::notice::Noticing;
 pub use reply::{Content, Reply};
 
 /// How long the person has to answer a safety check. Clients give up on a call after a minute.
@@ -46,12 +48,12 @@ impl Name {
     pub fn dialect(self) -> Box<dyn Dialect> {
         match self {
             Name::Deskhand => Box::new(native::Native),
-            Name::AppApi => Box::<app_api::AppApi>::default(),
-            Name::SingleTool => Box::<single_tool::SingleTool>::default(),
-            Name::ActionUnion => Box::<action_union::ActionUnion>::default(),
-            Name::Anthropic => Box::<anthropic::Anthropic>::default(),
-            Name::Openai => Box::<openai::Openai>::default(),
-            Name::Gemini => Box::<gemini::Gemini>::default(),
+            Name::AppApi => Box::<Noticing<app_api::AppApi>>::default(),
+            Name::SingleTool => Box::<Noticing<single_tool::SingleTool>>::default(),
+            Name::ActionUnion => Box::<Noticing<action_union::ActionUnion>>::default(),
+            Name::Anthropic => Box::<Noticing<anthropic::Anthropic>>::default(),
+            Name::Openai => Box::<Noticing<openai::Openai>>::default(),
+            Name::Gemini => Box::<Noticing<gemini::Gemini>>::default(),
         }
     }
 }

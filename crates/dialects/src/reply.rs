@@ -23,6 +23,9 @@ pub struct Reply {
     /// The failure in deskhand's own terms.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
+    /// Something about the desktop that is said once, and has no place in the content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 impl Reply {

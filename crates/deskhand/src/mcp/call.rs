@@ -154,6 +154,7 @@ fn complete(reply: Reply) -> CallToolResponse {
         Content::Text { text } => ContentBlock::text(text),
         Content::Image { data, mime_type } => ContentBlock::image(data, mime_type),
     };
-    let blocks = reply.content.into_iter().map(block).collect();
+    let notice = reply.notice.map(|notice| ContentBlock::text(format!("note: {notice}")));
+    let blocks = reply.content.into_iter().map(block).chain(notice).collect();
     if reply.is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into()
 }

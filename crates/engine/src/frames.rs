@@ -85,7 +85,7 @@ impl Frame {
 #[derive(Default)]
 pub struct Frames {
     kept: VecDeque<(u64, Frame)>,
-    last: u64,
+    pub last: u64,
     /// The display that this client looked at, if it has not looked at a window since.
     pub on_display: Option<Rect>,
     /// The window that had the focus then. Keys for the display go nowhere else.

@@ -47,6 +47,10 @@ impl Memory {
         self.last_state
     }
 
+    pub fn last_number(&self) -> u64 {
+        self.refs.last().max(self.frames.last).max(self.last_state)
+    }
+
     pub fn number_from(&mut self, last: u64) {
         (self.refs, self.frames, self.last_state) = (Refs::after(last, last), Frames::after(last), last);
     }

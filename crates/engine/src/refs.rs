@@ -57,6 +57,10 @@ impl Refs {
         Self { last_number, last_window, ..Self::default() }
     }
 
+    pub fn last(&self) -> u64 {
+        self.last_number.max(self.last_window)
+    }
+
     /// An element keeps its number until its role or its label changes.
     pub fn number(&mut self, window: WindowKey, node: &Node, label: &str) -> u64 {
         self.clock += 1;

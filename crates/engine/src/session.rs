@@ -108,6 +108,11 @@ impl Session {
         self
     }
 
+    /// The highest number given out so far, for a later process's [`Session::number_from`].
+    pub fn last_number(&self) -> u64 {
+        self.client.memory.lock().last_number()
+    }
+
     fn run(&self, command: &Command, context: &Context) -> Result<Outcome> {
         let engine = &self.client.engine;
         *self.client.last_call.lock() = Instant::now();

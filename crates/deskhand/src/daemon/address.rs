@@ -30,7 +30,7 @@ impl Address {
         Ok(Self { folder, key: format!("{:016x}", hasher.finish()) })
     }
 
-    fn path(&self, extension: &str) -> PathBuf {
+    pub fn path(&self, extension: &str) -> PathBuf {
         self.folder.join(&self.key).with_extension(extension)
     }
 

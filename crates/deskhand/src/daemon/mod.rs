@@ -2,6 +2,7 @@
 //! desktop. A caller starts it, and it ends when it is idle.
 
 mod address;
+mod numbering;
 mod server;
 
 use std::io::{BufRead, BufReader};

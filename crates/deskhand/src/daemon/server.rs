@@ -13,6 +13,7 @@ use interprocess::local_socket::prelude::*;
 use parking_lot::Mutex;
 
 use super::address::Address;
+use super::numbering::{Numbered, Numbering};
 use super::{Hello, build};
 use crate::options::Options;
 use crate::{shutdown, wire};
@@ -22,6 +23,7 @@ const IDLE_SECONDS: u64 = 30 * 60;
 struct Daemon {
     engine: Arc<Engine>,
     build: String,
+    numbering: Arc<Numbering>,
     quit: mpsc::Sender<()>,
     state: Mutex<State>,
 }
@@ -39,7 +41,9 @@ struct State {
 pub fn run(address: Address, options: &Options) -> Result<()> {
     let _only_one = address.occupy()?;
     let (quit, asked_to_quit) = mpsc::channel();
-    let daemon = Arc::new(Daemon { engine: options.engine()?, build: build(), quit, state: Mutex::default() });
+    let numbering = Numbering::read(address.path("numbers"));
+    let daemon =
+        Arc::new(Daemon { engine: options.engine()?, build: build(), numbering, quit, state: Mutex::default() });
     let (listener, address) = (address.listen()?, Arc::new(address));
     // Holding on to the first caller's folder would keep it from being removed or unmounted.
     let _ = std::env::home_dir().map(std::env::set_current_dir);
@@ -97,9 +101,12 @@ impl Daemon {
             return Ok(driver.clone());
         }
         let options = Options::from_flags(&key.1)?;
-        let new = || self.engine.session(format!("the command line {}", key.0).trim_end(), Policy::default());
+        let name = format!("the command line {}", key.0);
+        let new = || self.engine.session(name.trim_end(), Policy::default()).number_from(self.numbering.earlier);
         let session = state.sessions.entry(key.0.clone()).or_insert_with(new);
         let driver = options.stack(session.with_policy(options.policy.clone()))?;
+        let (session, numbering) = (session.with_policy(options.policy), self.numbering.clone());
+        let driver: Arc<dyn Driver> = Arc::new(Numbered { driver, session, numbering });
         state.drivers.insert(key, driver.clone());
         Ok(driver)
     }

@@ -71,7 +71,8 @@ fn one_private_daemon_serves_all_callers_returns_after_dying_and_ends_when_idle(
     let button = ref_of(&desktop.cli(&["observe", "witness"]).ok(), "Add one");
     signal(first, Signal::KILL);
     until("the daemon to die", || !is_running(first));
-    desktop.cli(&["click", &button]).fails("sent: no");
+    assert_ne!(ref_of(&desktop.cli(&["observe", "witness"]).ok(), "Add one"), button);
+    desktop.cli(&["click", &button]).fails("STALE_REF");
     desktop.cli(&ADD_ONE).ok();
     assert_eq!(app.values("Count"), [1]);
 

@@ -35,9 +35,10 @@ impl Failure {
         let Self { code, error } = self;
         let code = code.unwrap_or(match (error.code, tool) {
             (Code::NotActionable | Code::Unsupported, "set_value") => "NOT_SETTABLE",
-            (Code::NotActionable | Code::Unsupported | Code::NotFound | Code::Ambiguous, "select_text") => {
-                "NOT_SELECTABLE"
-            }
+            (
+                Code::NotActionable | Code::Unsupported | Code::NotFound | Code::Ambiguous | Code::InvalidArgument,
+                "select_text",
+            ) => "NOT_SELECTABLE",
             (Code::NotActionable | Code::Unsupported, "get_app_state") => "STRUCTURED_STATE_UNAVAILABLE",
             (Code::NotActionable | Code::Unsupported, _) | (Code::NotFound, "perform_action") => "ACTION_UNAVAILABLE",
             (Code::NotFound | Code::Ambiguous | Code::StaleRef, _) => "ELEMENT_UNAVAILABLE",

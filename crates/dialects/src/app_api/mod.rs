@@ -251,7 +251,7 @@ impl AppApi {
     }
 
     fn answer(&self, desk: Desk, tool: &str, arguments: Value) -> Result<Reply> {
-        let given = tools::read(tool, arguments)?;
+        let given = tools::read(tool, arguments).map_err(|error| Failure::new("INVALID_ARGUMENT", error))?;
         let app = |launch| App::find(desk, need(given.app_ref.as_ref(), "app_ref")?, launch);
         Ok(Reply::json(match tool {
             "list_apps" => apps::running(desk)?,

@@ -70,7 +70,7 @@ fn app_api(stage: &Stage) -> Vec<Row> {
         ("request_access", json!({}), says(r#""ready":true"#)),
         ("list_apps", json!({}), Says(format!(r#""pid":{}"#, stage.app.window.pid))),
         ("list_windows", json!({"app_ref": app}), says(r#""title":"Witness gtk3""#)),
-        ("get_app_state", json!({"app_ref": app, "include_screenshot": true}), says(r#"button "Add one" actions=[press"#)),
+        ("get_app_state", json!({"app_ref": app, "include_screenshot": true}), says(r#"button "More" actions=[press]"#)),
         ("left_click", json!({"target": element("Add one"), "strategy": "a11y"}), Counted("Count", 1)),
         ("left_click", json!({"target": spot, "mouse_button": "right", "modifiers": "ctrl"}), events(&["ctrl press 3", "ctrl release 3"])),
         ("left_click", json!({"target": spot, "click_count": 2, "strategy": "event", "app_ref": app}), clicks(1, 2)),

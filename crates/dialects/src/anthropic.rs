@@ -84,9 +84,17 @@ impl Anthropic {
         if width < 1.0 || height < 1.0 {
             return Err(invalid("`region` is [x0, y0, x1, y1], with x1 above x0 and y1 above y0"));
         }
-        let max_size = (width.max(height) * (view.width / width).min(view.height / height)).floor().max(16.0);
-        let zoom = json!({"display": view.display.id, "region": [left, top, width, height], "max_size": max_size});
-        Ok(Reply::image(picture(desk.run("screenshot", zoom)?)?))
+        let region = [left, top, width, height];
+        let fitted = |width: f64, height: f64| {
+            let max_size = (width.max(height) * (view.width / width).min(view.height / height)).floor().max(16.0);
+            picture(
+                desk.run("screenshot", json!({"display": view.display.id, "region": region, "max_size": max_size}))?,
+            )
+        };
+        let crop = fitted(width, height)?;
+        // The crop has whole pixels and ends at the display's edge, so its shape may not be the region's.
+        let too_large = f64::from(crop.width) > view.width || f64::from(crop.height) > view.height;
+        Ok(Reply::image(if too_large { fitted(crop.area.width.into(), crop.area.height.into())? } else { crop }))
     }
 
     fn act(&self, desk: Desk, given: Arguments) -> Result<Reply> {

@@ -121,7 +121,9 @@ impl<'a> Hand<'a> {
     }
 
     pub fn click(&mut self, point: Option<Point>, button: Button, count: u8, hold: Duration) -> Result<()> {
-        point.into_iter().try_for_each(|point| self.send(Stroke::Move(point)))?;
+        // GTK 3 takes a move from outside for an entry alone, and a hover must be a motion too.
+        let moves = if count == 0 { 2 } else { 1 };
+        point.iter().cycle().take(moves).try_for_each(|point| self.send(Stroke::Move(*point)))?;
         (1..=count).try_for_each(|click| {
             self.send(Stroke::Button { button, down: true, click })?;
             self.pause(if click == count { hold } else { Duration::ZERO })?;

@@ -136,7 +136,7 @@ fn anthropic(stage: &Stage) -> Vec<Row> {
     let [spot, far, field] = points(stage, stage.canvas, [1456.0 / 1920.0; 2]);
     vec![
         ("screenshot", json!({}), Pictures([1456, 819])),
-        ("zoom", json!({"region": [spot[0], spot[1], spot[0] + 64.0, spot[1] + 36.0]}), Pictures([1456, 819])),
+        ("zoom", json!({"region": [spot[0], spot[1], spot[0] + 64.0, spot[1] + 36.0]}), Pictures([1420, 819])),
         ("mouse_move", json!({"coordinate": spot}), Hovers),
         ("cursor_position", json!({}), Says(format!("X={},Y={}", spot[0], spot[1]))),
         ("left_click", json!({}), clicks(1, 1)),

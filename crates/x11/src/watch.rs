@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use deskhand_core::{Code, Deadline, Events};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -30,8 +29,8 @@ pub struct Heard {
     /// Where our hidden window was last moved to.
     pub hidden_x: i16,
     pub person: Person,
-    /// The window that input last went to, and when.
-    pub last_input: Option<(Window, Instant)>,
+    /// The window that input last went to.
+    pub last_input: Option<Window>,
     lost: bool,
 }
 

@@ -141,8 +141,8 @@ struct XLoan {
 impl Loan for XLoan {
     fn fetched(&self, deadline: Deadline) -> Option<bool> {
         // A clipboard manager fetches every copy at once, which says nothing about the app that is to paste.
-        let window = self.watch.heard().last_input.map_or(NONE, |(window, _)| window);
-        let app = self.watch.server.pid(window).and_then(|pid| pid.get()).ok().filter(|_| window != NONE).unwrap_or(0);
+        let window = self.watch.heard().last_input;
+        let app = window.and_then(|window| self.watch.server.pid(window).ok()?.get().ok()).unwrap_or(0);
         loop {
             match self.reports.next(deadline) {
                 Some(Report::Fetched(pid)) if app == 0 || pid == 0 || pid == app => break,

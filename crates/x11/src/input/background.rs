@@ -1,14 +1,14 @@
 //! Events sent straight to an app, which is told that its window has the focus and the pointer.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use deskhand_core::keys::Key;
-use deskhand_core::{Channel, Code, Deadline, Point, Sent, Stroke};
+use deskhand_core::{Channel, Deadline, Point, Sent, Stroke};
 use x11rb::NONE;
 use x11rb::connection::Connection as _;
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, ENTER_NOTIFY_EVENT, EnterNotifyEvent,
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, ENTER_NOTIFY_EVENT, EnterNotifyEvent, EventMask,
     KEY_PRESS_EVENT, KEY_RELEASE_EVENT, KeyPressEvent, LEAVE_NOTIFY_EVENT, MOTION_NOTIFY_EVENT, NotifyDetail,
     NotifyMode, Window,
 };
@@ -18,7 +18,7 @@ use super::keyboard::Keyboard;
 use super::keymap::{self, Press};
 use super::undo::{Undo, tell_focus};
 use super::{Shared, button_number, coordinates, wheel_buttons};
-use crate::fault::{Fault, Result, refuse, unless_gone};
+use crate::fault::{Fault, Result};
 use crate::server::Server;
 
 /// How long after its last input an app goes on believing that it has the focus.
@@ -88,7 +88,7 @@ impl Background {
     fn stroke(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()> {
         // An app opens a menu by a grab at the event's time, which the server refuses unless that time is true.
         self.time = self.server.now()?;
-        self.shared.watch.heard().last_input = Some((self.window, Instant::now()));
+        self.shared.watch.heard().last_input = Some(self.window);
         match *stroke {
             Stroke::Move(point) => self.move_to(point)?,
             Stroke::Button { button, down: true, .. } => {
@@ -134,18 +134,10 @@ impl Background {
         let dragging = self.held.iter().any(|held| matches!(held.what, Pressed::Button(_)));
         let menus = if dragging { Vec::new() } else { self.server.menus(self.window)? };
         let menu = menus.iter().rfind(|menu| menu.bounds.contains(point)).map(|menu| menu.id);
-        let mut window = if dragging { self.spot.window } else { menu.unwrap_or(self.window) };
         let desktop = coordinates(point);
-        let local = loop {
-            let asked = self.server.x.translate_coordinates(self.server.root, window, desktop.0, desktop.1)?;
-            let Some(place) = unless_gone(asked.reply())? else {
-                return refuse(Code::NotFound, "the window has closed; `list` shows what is open");
-            };
-            // Another client's child, such as that of a browser's GPU process, only shows pixels.
-            if dragging || place.child == NONE || !self.server.same_client(place.child, window) {
-                break (place.dst_x, place.dst_y);
-            }
-            window = place.child;
+        let (window, local) = match dragging {
+            true => (self.spot.window, self.locate(self.spot.window, desktop)?.0),
+            false => self.listener_at(menu.unwrap_or(self.window), desktop)?,
         };
         let entering = window != self.spot.window;
         self.spot = Spot { window, desktop, local };
@@ -156,6 +148,27 @@ impl Background {
             self.server.send(window, self.crossing(ENTER_NOTIFY_EVENT))?;
         }
         self.emit(MOTION_NOTIFY_EVENT, 0, 0)
+    }
+
+    /// The point in the window's own coordinates, and the child that lies there.
+    fn locate(&self, window: Window, (x, y): (i16, i16)) -> Result<((i16, i16), Window)> {
+        let place = self.server.x.translate_coordinates(self.server.root, window, x, y)?.reply()?;
+        Ok(((place.dst_x, place.dst_y), place.child))
+    }
+
+    /// The deepest window at the point that listens for buttons. Browsers have children that only show pixels.
+    fn listener_at(&self, top: Window, desktop: (i16, i16)) -> Result<(Window, (i16, i16))> {
+        let (local, mut child) = self.locate(top, desktop)?;
+        let mut found = (top, local);
+        while child != NONE {
+            let attributes = self.server.x.get_window_attributes(child)?;
+            let (local, below) = self.locate(child, desktop)?;
+            if attributes.reply()?.all_event_masks.contains(EventMask::BUTTON_PRESS) {
+                found = (child, local);
+            }
+            child = below;
+        }
+        Ok(found)
     }
 
     fn press(&mut self, what: Pressed, code: u8, state: u16, mask: u16) -> Result<()> {

@@ -3,15 +3,16 @@
 //! An app looks a keycode up when it handles the event, not when that was sent. So a binding is changed or removed
 //! only after the app has caught up.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_core::{Code, Deadline};
-use x11rb::protocol::xproto::{ConnectionExt as _, Window};
+use x11rb::protocol::xproto::Window;
 
 use super::Shared;
 use super::debts::Debts;
-use super::keymap::{self, Keymap, Press};
+use super::keymap::{self, Binding, Keymap, Press, SHIFT};
 use super::undo::Undo;
 use crate::fault::{Result, refuse};
 use crate::watch::Watch;
@@ -40,17 +41,9 @@ impl Keyboard {
         let mut keymap = Keymap::read(&server, self.device)?;
         loop {
             let presses: Vec<_> = keysyms.iter().map_while(|keysym| self.find(&keymap, *keysym, group)).collect();
-            if presses.len() == keysyms.len() || (!presses.is_empty() && keymap.spare().next().is_none()) {
+            let full = keymap.spare().next().is_none();
+            if presses.len() == keysyms.len() || (full && !presses.is_empty()) {
                 return Ok((keymap, presses));
-            }
-            let mut reusable = Vec::new();
-            if keymap.spare().next().is_none() {
-                self.catch_up(deadline)?;
-                reusable.extend(self.bound().map(|(code, _)| code));
-            }
-            if !self.bind(keysyms, group, &reusable)? {
-                // Another process may be using them all.
-                std::thread::sleep(Duration::from_millis(10));
             }
             if deadline.passed() {
                 return refuse(
@@ -58,52 +51,56 @@ impl Keyboard {
                     "the keymap has no spare key for this character; use `paste` or `set`",
                 );
             }
+            let mut missing: Vec<_> =
+                keysyms.iter().copied().filter(|keysym| keymap.find(*keysym, group).is_none()).collect();
+            let mut seen = HashSet::new();
+            missing.retain(|keysym| seen.insert(*keysym));
+            let unbound: Vec<_> =
+                missing.iter().copied().filter(|keysym| self.find(&keymap, *keysym, group).is_none()).collect();
+            let reuse = unbound.len() > 2 * keymap.spare().count() && !self.bound().is_empty();
+            if reuse {
+                self.catch_up(deadline)?;
+            }
+            if !self.bind(if reuse { &missing } else { &unbound }, reuse)? {
+                // Another process is using them all.
+                std::thread::sleep(Duration::from_millis(10));
+            }
             keymap = Keymap::read(&server, self.device)?;
         }
     }
 
-    fn bound(&self) -> impl Iterator<Item = (u8, u32)> {
-        self.bindings.iter().filter_map(|undo| match *undo {
-            Undo::Binding { code, keysym } => Some((code, keysym)),
-            _ => None,
-        })
+    fn bound(&self) -> &[Binding] {
+        match self.bindings.iter().last() {
+            Some(Undo::Bindings(bindings)) => bindings,
+            _ => &[],
+        }
     }
 
     fn find(&self, keymap: &Keymap, keysym: u32, group: u8) -> Option<Press> {
-        let ours = self.bound().find(|&(code, bound)| bound == keysym && keymap.codes(keysym).any(|held| held == code));
-        ours.map(|(code, _)| Press { code, modifiers: 0, group }).or_else(|| keymap.find(keysym, group))
+        let ours = self.bound().iter().find(|binding| binding.keysyms.contains(&keysym) && keymap.has(**binding));
+        let Some(ours) = ours else { return keymap.find(keysym, group) };
+        Some(Press { code: ours.code, modifiers: if ours.keysyms[0] == keysym { 0 } else { SHIFT }, group })
     }
 
-    /// Binds the first of the missing `keysyms` to spare and `reusable` keycodes. False if there are none.
-    fn bind(&mut self, keysyms: &[u32], group: u8, reusable: &[u8]) -> Result<bool> {
+    /// Binds the first `keysyms` to spare keycodes, with `reuse` also to those bound before. False if there are none.
+    fn bind(&mut self, keysyms: &[u32], reuse: bool) -> Result<bool> {
         let server = self.watch.server.clone();
         // No other process may choose the same keycodes meanwhile.
         let _grab = server.grab()?;
-        let keymap = Keymap::read(&server, self.device)?;
-        let intact = |code: &u8| {
-            self.bound().any(|(bound, keysym)| bound == *code && keymap.codes(keysym).any(|held| held == bound))
-        };
-        let mut free: Vec<u8> = keymap.spare().chain(reusable.iter().copied().filter(intact)).collect();
-        let mut chosen: Vec<(u8, u32)> = Vec::new();
-        for &keysym in keysyms {
-            if let Some(press) =
-                self.find(&keymap, keysym, group).filter(|press| !chosen.iter().any(|new| new.0 == press.code))
-            {
-                free.retain(|code| *code != press.code);
-            } else if !chosen.iter().any(|new| new.1 == keysym) {
-                let Some(code) = free.pop() else { break };
-                chosen.push((code, keysym));
-            }
+        let keymap = Keymap::read(&server, keymap::core_keyboard())?;
+        let mut bound: Vec<_> = self.bound().iter().copied().filter(|binding| keymap.has(*binding)).collect();
+        let free = bound.iter().map(|binding| binding.code).filter(|_| reuse).chain(keymap.spare());
+        let binding = |(code, pair): (u8, &[u32])| Binding { code, keysyms: [pair[0], pair[pair.len() - 1]] };
+        let new: Vec<_> = free.zip(keysyms.chunks(2)).map(binding).collect();
+        if new.is_empty() {
+            return Ok(false);
         }
-        for &(code, keysym) in &chosen {
-            self.bindings.owe(Undo::Binding { code, keysym })?;
-            // On both levels, or the server would make a pair of small and capital letter out of it.
-            server.x.change_keyboard_mapping(1, code, 2, &[keysym, keysym])?;
-        }
-        server.focus()?;
-        let replaced = |code, keysym| chosen.iter().any(|new| new.0 == code && new.1 != keysym);
-        self.bindings.forget(|undo| matches!(*undo, Undo::Binding { code, keysym } if replaced(code, keysym)));
-        Ok(!chosen.is_empty())
+        bound.retain(|old| new.iter().all(|new| new.code != old.code));
+        let undo = Undo::Bindings([bound, new.clone()].concat());
+        self.bindings.owe(undo.clone())?;
+        keymap.change(&server, &new.iter().map(|new| (new.code, Some(new.keysyms))).collect::<Vec<_>>())?;
+        self.bindings.forget(|old| *old != undo);
+        Ok(true)
     }
 
     fn catch_up(&self, deadline: Deadline) -> Result<()> {
@@ -113,7 +110,7 @@ impl Keyboard {
 
     /// Leaves the keymap as it was found.
     pub fn restore(&mut self, deadline: Deadline) -> Result<()> {
-        let caught_up = if self.bound().next().is_some() { self.catch_up(deadline) } else { Ok(()) };
+        let caught_up = if self.bound().is_empty() { Ok(()) } else { self.catch_up(deadline) };
         self.bindings.pay(|_| true);
         caught_up
     }

@@ -1,16 +1,25 @@
 //! Which key, with which modifiers and in which layout, gives a keysym.
 
+use std::borrow::Cow;
+
 use deskhand_core::keys::{Key, Named};
 use serde::{Deserialize, Serialize};
-use x11rb::protocol::xkb::{ConnectionExt as _, GetStateReply, ID, KeySymMap, KeyType, MapPart};
+use x11rb::connection::{Connection as _, RequestConnection as _};
+use x11rb::protocol::xkb::{
+    ConnectionExt as _, GetStateReply, ID, KeySymMap, KeyType, MapPart, SetMapAux, SetMapRequest,
+};
 use x11rb::protocol::xproto::ModMask;
 use xkeysym::{Keysym, key};
 
 use crate::fault::Result;
 use crate::server::Server;
 
-const SHIFT: u16 = 1;
+pub const SHIFT: u16 = 1;
 const LOCK: u16 = 2;
+/// From here on keycodes are not those of a PC keyboard, and mean the same in every layout. Spare ones are among them.
+const FIRST_EXTRA: u8 = 136;
+/// The number that XKB fixes for the type of key on which Shift alone chooses the level.
+const TWO_LEVEL: u8 = 1;
 
 pub fn core_keyboard() -> u16 {
     ID::USE_CORE_KBD.into()
@@ -100,15 +109,14 @@ impl Keymap {
         let level3 = self.level_keys.iter().map(|(_, mask)| *mask).find(|mask| *mask != SHIFT);
         let levels = [Some(0), Some(SHIFT), level3, level3.map(|mask| mask | SHIFT)];
         let groups = std::iter::once(active).chain((0..4).filter(|group| *group != active));
-        let mut holders: Vec<_> =
-            self.keys.iter().filter(|(_, key)| key.syms.contains(&keysym) && !is_bound(key)).collect();
-        // Apps know the keys of a PC keyboard best. Others, such as a keypad's parentheses, come last.
-        let exotic = holders.extract_if(.., |(code, _)| *code > 135).collect::<Vec<_>>();
-        groups.flat_map(|group| [(group, &holders), (group, &exotic)]).find_map(|(group, keys)| {
-            levels.into_iter().flatten().find_map(|modifiers| {
-                let (code, _) = keys.iter().find(|(_, key)| self.keysym(key, group, modifiers) == Some(keysym))?;
-                Some(Press { code: *code, modifiers, group })
-            })
+        // Another process may have bound a character to an extra key, and take it back at any moment.
+        let is_function = keysym >> 8 == 0xff;
+        let holds = |(code, key): &&(u8, KeySymMap)| (*code < FIRST_EXTRA || is_function) && key.syms.contains(&keysym);
+        let holders: Vec<_> = self.keys.iter().filter(holds).collect();
+        let mut ways = groups.flat_map(|group| levels.into_iter().flatten().map(move |modifiers| (group, modifiers)));
+        ways.find_map(|(group, modifiers)| {
+            let (code, _) = holders.iter().find(|(_, key)| self.keysym(key, group, modifiers) == Some(keysym))?;
+            Some(Press { code: *code, modifiers, group })
         })
     }
 
@@ -128,10 +136,10 @@ impl Keymap {
         key.syms.get(group * usize::from(key.width) + entry.map_or(0, |entry| usize::from(entry.level))).copied()
     }
 
-    /// Keycodes without any meaning. Some apps take the first, 8, for no key at all.
+    /// Keycodes without any meaning.
     pub fn spare(&self) -> impl Iterator<Item = u8> {
         let unused = |(code, key): &&(u8, KeySymMap)| {
-            *code > 8 && self.modifiers_of(*code) == 0 && key.syms.iter().all(|keysym| *keysym == 0)
+            *code >= FIRST_EXTRA && self.modifiers_of(*code) == 0 && key.syms.iter().all(|keysym| *keysym == 0)
         };
         self.keys.iter().filter(unused).map(|(code, _)| *code)
     }
@@ -140,14 +148,62 @@ impl Keymap {
     pub fn codes(&self, keysym: u32) -> impl Iterator<Item = u8> {
         self.keys.iter().filter(move |(_, key)| key.syms.first() == Some(&keysym)).map(|(code, _)| *code)
     }
+
+    pub fn has(&self, binding: Binding) -> bool {
+        self.keys.iter().any(|(code, key)| *code == binding.code && key.syms.starts_with(&binding.keysyms))
+    }
+
+    /// Gives each keycode its keysyms, or none. This must be the keymap as it is now, under a server grab.
+    ///
+    /// It takes one request, always for the same range of keys. Openbox spends 50 ms on each change, and Xlib loses
+    /// a change to other keys that comes while it is fetching the one before.
+    pub fn change(&self, server: &Server, changes: &[(u8, Option<[u32; 2]>)]) -> Result<()> {
+        let changed = |(code, key): &(u8, KeySymMap)| match changes.iter().find(|change| change.0 == *code) {
+            Some((_, Some(syms))) => {
+                KeySymMap { kt_index: [TWO_LEVEL, 0, 0, 0], group_info: 1, width: 2, syms: syms.into() }
+            }
+            Some((_, None)) => KeySymMap::default(),
+            None => key.clone(),
+        };
+        let keys: Vec<_> = self.keys.iter().filter(|(code, _)| *code >= FIRST_EXTRA).map(changed).collect();
+        let setup = server.x.setup();
+        let request = SetMapRequest {
+            device_spec: core_keyboard(),
+            min_key_code: setup.min_keycode,
+            max_key_code: setup.max_keycode,
+            first_key_sym: FIRST_EXTRA,
+            n_key_syms: keys.len() as u8,
+            total_syms: keys.iter().map(|key| key.syms.len() as u16).sum(),
+            values: Cow::Owned(SetMapAux::new().syms(keys)),
+            flags: Default::default(),
+            first_type: 0,
+            n_types: 0,
+            first_key_action: 0,
+            n_key_actions: 0,
+            total_actions: 0,
+            first_key_behavior: 0,
+            n_key_behaviors: 0,
+            total_key_behaviors: 0,
+            first_key_explicit: 0,
+            n_key_explicit: 0,
+            total_key_explicit: 0,
+            first_mod_map_key: 0,
+            n_mod_map_keys: 0,
+            total_mod_map_keys: 0,
+            first_v_mod_map_key: 0,
+            n_v_mod_map_keys: 0,
+            total_v_mod_map_keys: 0,
+            virtual_mods: Default::default(),
+        };
+        Ok(server.x.send_trait_request_without_reply(request)?.check()?)
+    }
 }
 
-/// Whether it looks like a spare key that some process has bound, and may take back at any moment.
-fn is_bound(key: &KeySymMap) -> bool {
-    key.width == 2
-        && key.syms[0] > 0x7f
-        && key.syms.iter().all(|keysym| *keysym == key.syms[0])
-        && !(0xff00..=0xffff).contains(&key.syms[0])
+/// What a spare keycode has been made to type, without Shift and with it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub code: u8,
+    pub keysyms: [u32; 2],
 }
 
 pub fn character_keysym(character: char) -> u32 {

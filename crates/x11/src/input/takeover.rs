@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use deskhand_core::keys::{Key, Named};
 use deskhand_core::{Channel, Code, Deadline, Point, Sent, Stroke, WindowAction};
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, EventMask, GrabMode, GrabStatus, KEY_PRESS_EVENT,
-    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, Window,
+    AutoRepeatMode, BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, EventMask, GrabMode, GrabStatus,
+    KEY_PRESS_EVENT, KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, Window,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::ConnectionExt as _;
@@ -18,7 +18,7 @@ use x11rb::{CURRENT_TIME, NONE};
 use super::debts::Debts;
 use super::keyboard::Keyboard;
 use super::keymap::{self, Keymap, Locks, Press};
-use super::undo::{Undo, is_near};
+use super::undo::{Undo, is_near, set_repeat};
 use super::{Shared, button_number, coordinates, wheel_buttons};
 use crate::fault::{Fault, Result, refuse};
 use crate::server::{Grab, Server};
@@ -102,7 +102,7 @@ impl Takeover {
 
     fn stroke(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()> {
         let server = self.server.clone();
-        self.shared.watch.heard().last_input = Some((self.window.unwrap_or(NONE), Instant::now()));
+        self.shared.watch.heard().last_input = self.window;
         match *stroke {
             Stroke::Move(point) => self.move_to(point),
             Stroke::Button { button, down: true, .. } => {
@@ -131,6 +131,7 @@ impl Takeover {
             }
             Stroke::Key { key, down: true } => self.press_key(key, deadline),
             Stroke::Key { key, down: false } => self.release_key(key),
+            Stroke::Text(ref text) if text.is_empty() => self.check_person(),
             Stroke::Text(ref text) => {
                 let keysyms: Vec<_> = text.chars().map(keymap::character_keysym).collect();
                 let mut typed = 0;
@@ -177,6 +178,13 @@ impl Takeover {
             self.held.owe(Undo::Locks(found))?;
             keymap.locks_for(presses[0], found).set(&server)?;
         }
+        // The server's repeats would follow the focus into another window.
+        let code = presses[0].code;
+        let repeats = server.x.get_keyboard_control()?.reply()?.auto_repeats;
+        if self.window.is_some() && repeats[usize::from(code / 8)] & 1 << (code % 8) != 0 {
+            self.held.owe(Undo::Repeat(code))?;
+            set_repeat(&server, code, AutoRepeatMode::OFF)?;
+        }
         for &code in &codes {
             self.held.owe(Undo::Key(code))?;
             self.fake(KEY_PRESS_EVENT, code)?;
@@ -191,7 +199,7 @@ impl Takeover {
     fn release_key(&mut self, key: Key) -> Result<()> {
         if let Some(index) = self.keys.iter().rposition(|held| held.0 == key) {
             let (_, codes, _) = self.keys.remove(index);
-            self.held.pay(|undo| matches!(undo, Undo::Key(code) if codes.contains(code)));
+            self.held.pay(|undo| matches!(undo, Undo::Key(code) | Undo::Repeat(code) if codes.contains(code)));
         }
         Ok(())
     }

@@ -3,14 +3,14 @@
 use deskhand_core::{Point, WindowAction};
 use serde::{Deserialize, Serialize};
 use x11rb::protocol::xproto::{
-    BUTTON_RELEASE_EVENT, ConnectionExt as _, FOCUS_IN_EVENT, FOCUS_OUT_EVENT, FocusInEvent, KEY_RELEASE_EVENT,
-    NotifyDetail, NotifyMode, Window,
+    AutoRepeatMode, BUTTON_RELEASE_EVENT, ChangeKeyboardControlAux, ConnectionExt as _, FOCUS_IN_EVENT,
+    FOCUS_OUT_EVENT, FocusInEvent, KEY_RELEASE_EVENT, NotifyDetail, NotifyMode, Window,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
 use super::coordinates;
-use super::keymap::Locks;
+use super::keymap::{Binding, Keymap, Locks, core_keyboard};
 use crate::fault::Result;
 use crate::server::Server;
 
@@ -22,8 +22,10 @@ pub enum Undo {
     Button(u8),
     /// Caps Lock and the layout were these.
     Locks(Locks),
-    /// A spare keycode was given this keysym.
-    Binding { code: u8, keysym: u32 },
+    /// Spare keycodes were bound.
+    Bindings(Vec<Binding>),
+    /// A key was kept from repeating.
+    Repeat(u8),
     /// A window was sent a press or an entry, and is owed this event.
     Event { window: Window, event: [u8; 32] },
     /// A window was told that it has the focus.
@@ -43,12 +45,14 @@ impl Undo {
                 drop(x.xtest_fake_input(BUTTON_RELEASE_EVENT, number, CURRENT_TIME, NONE, 0, 0, 0)?)
             }
             Self::Locks(locks) => locks.set(server)?,
-            Self::Binding { code, keysym } => {
+            Self::Bindings(ref bindings) => {
+                let _grab = server.grab()?;
+                let keymap = Keymap::read(server, core_keyboard())?;
                 // A keymap that was loaded since is not ours to change.
-                if x.get_keyboard_mapping(code, 1)?.reply()?.keysyms.first() == Some(&keysym) {
-                    x.change_keyboard_mapping(1, code, 1, &[0])?;
-                }
+                let intact = bindings.iter().filter(|binding| keymap.has(**binding));
+                keymap.change(server, &intact.map(|binding| (binding.code, None)).collect::<Vec<_>>())?;
             }
+            Self::Repeat(code) => set_repeat(server, code, AutoRepeatMode::ON)?,
             Self::Event { window, event } => server.send(window, event)?,
             Self::PretendedFocus(window) if !server.has_focus(window)? => {
                 tell_focus(server, window, false)?;
@@ -90,4 +94,9 @@ pub fn tell_focus(server: &Server, window: Window, has_it: bool) -> Result<()> {
     let response_type = if has_it { FOCUS_IN_EVENT } else { FOCUS_OUT_EVENT };
     let (detail, mode) = (NotifyDetail::NONLINEAR, NotifyMode::NORMAL);
     server.send(window, FocusInEvent { response_type, detail, sequence: 0, event: window, mode })
+}
+
+pub fn set_repeat(server: &Server, code: u8, mode: AutoRepeatMode) -> Result<()> {
+    server.x.change_keyboard_control(&ChangeKeyboardControlAux::new().key(u32::from(code)).auto_repeat_mode(mode))?;
+    Ok(())
 }

@@ -1,0 +1,156 @@
+//! Every action in every toolkit, while another window covers the app and keeps the focus. A success counts only if
+//! the app's own record shows it, and a refusal only if nothing was sent.
+
+use std::time::{Duration, Instant};
+
+use deskhand_testkit::{CANVAS_COLOUR, Mcp, Reply, Toolkit, Witness};
+use serde_json::{Value, json};
+
+use crate::support_table::{Column, cell};
+
+const EXACT: &str = "naïve 東京 🙂";
+
+struct Run {
+    mcp: Mcp,
+    app: Witness,
+    has_tree: bool,
+}
+
+/// A reply, and whether the app's record agrees with it.
+type Trial = (Reply, Box<dyn Fn(&Witness) -> bool>);
+
+impl Run {
+    fn call(&mut self, tool: &str, mut arguments: Value) -> Reply {
+        arguments["window"] = self.app.title.clone().into();
+        self.mcp.call(tool, arguments)
+    }
+
+    fn expect(&mut self, tool: &str, arguments: Value, name: &'static str, value: impl Into<Value>) -> Trial {
+        let value = value.into();
+        (self.call(tool, arguments), Box::new(move |app| app.value(name) == value))
+    }
+
+    /// A call on the canvas, `offset` pixels from its corner, that must leave an event like `wanted` in the record.
+    fn on_canvas(&mut self, tool: &str, mut arguments: Value, times: usize, wanted: Value) -> Trial {
+        let shot = self.call("screenshot", json!({}));
+        let [x, y, ..] = shot.image().find(CANVAS_COLOUR).expect("the canvas is in the screenshot");
+        if tool == "drag" {
+            arguments["path"] = json!([[x + 40, y + 40], [x + 120, y + 90]]);
+        } else {
+            (arguments["x"], arguments["y"]) = (json!(x + 60), json!(y + 50));
+        }
+        // xterm counts cells, not pixels.
+        let in_cells = self.app.title.contains("xterm");
+        let agrees = move |event: &Value| {
+            wanted.as_object().unwrap().iter().all(|(key, value)| match key.as_str() {
+                "x" | "y" => in_cells || event[key].as_i64().unwrap().abs_diff(value.as_i64().unwrap()) <= 1,
+                _ => event[key] == *value,
+            })
+        };
+        (self.call(tool, arguments), Box::new(move |app| app.values("Canvas").iter().filter(|it| agrees(it)).count() >= times))
+    }
+
+    fn notes(&mut self, arguments: Value, end: &'static str) -> Trial {
+        let mut arguments = arguments;
+        if self.has_tree {
+            arguments["target"] = r#"textarea "Notes""#.into();
+        }
+        let reply = self.call("type", arguments);
+        (reply, Box::new(move |app| app.value("Notes").as_str().is_some_and(|text| text.ends_with(end) && text.matches(end).count() == 1)))
+    }
+}
+
+type Action = (&'static str, fn(&mut Run) -> Trial);
+
+const ACTIONS: &[Action] = &[
+    ("type", |run| run.notes(json!({"text": EXACT}), EXACT)),
+    ("paste", |run| run.notes(json!({"text": " pasted é", "paste": "text"}), " pasted é")),
+    ("select text", |run| {
+        let reply = run.call("select", json!({"target": r#"textarea "Notes""#, "text": "東京 🙂"}));
+        if !reply.is_error {
+            run.call("key", json!({"keys": "x"}));
+        }
+        (reply, Box::new(|app| app.value("Notes").as_str().is_some_and(|text| text.starts_with("naïve x"))))
+    }),
+    ("key", |run| {
+        let reply = run.call("key", json!({"keys": "k"}));
+        (reply, Box::new(|app| app.value("Key") == "k" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('k'))))
+    }),
+    ("shortcut", |run| {
+        let reply = run.call("key", json!({"keys": "ctrl+s"}));
+        (reply, Box::new(|app| app.value("Menu") == "Save" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('\u{13}'))))
+    }),
+    ("click a button", |run| run.expect("click", json!({"target": r#"button "Add one""#}), "Count", 1)),
+    ("set text", |run| run.expect("set", json!({"target": r#"textfield "Name""#, "value": EXACT}), "Name", EXACT)),
+    ("key in a field", |run| run.expect("key", json!({"target": r#"textfield "Name""#, "keys": "Return"}), "Entered", EXACT)),
+    ("set a password", |run| run.expect("set", json!({"target": r#"textfield "Password""#, "value": "hunter2"}), "Password", "hunter2")),
+    ("set a checkbox", |run| run.expect("set", json!({"target": r#"checkbox "Subscribe""#, "value": "true"}), "Subscribe", true)),
+    ("set a radio button", |run| run.expect("set", json!({"target": r#""Large""#, "value": "true"}), "Size", "Large")),
+    ("set a combo box", |run| run.expect("set", json!({"target": r#"combobox"#, "value": "blue"}), "Colour", "Blue")),
+    ("set a slider", |run| run.expect("set", json!({"target": r#"slider"#, "value": "65"}), "Volume", 65)),
+    ("set a spin button", |run| run.expect("set", json!({"target": r#"spinbutton "Quantity""#, "value": "12"}), "Quantity", 12)),
+    ("click a row", |run| run.expect("click", json!({"target": r#"row "Item 3""#}), "Selected", json!([3]))),
+    ("click a row with ctrl", |run| run.expect("click", json!({"target": r#"row "Item 5""#, "modifiers": ["ctrl"]}), "Selected", json!([3, 5]))),
+    ("double-click a row", |run| run.expect("click", json!({"target": r#"row "Item 7""#, "count": 2}), "Activated", 7)),
+    ("scroll a table", |run| {
+        let reply = run.call("scroll", json!({"target": r#"table"#, "direction": "down"}));
+        (reply, Box::new(|app| app.value("Scroll").as_f64().is_some_and(|position| position > 0.0)))
+    }),
+    ("menu bar", |run| run.expect("menu", json!({"path": ["File", "Recent", "Two"]}), "Menu", "Two")),
+    ("context menu", |run| {
+        run.expect("click", json!({"target": r#"button "More""#, "button": "right", "menu": ["Share", "Chat"]}), "Menu", "Chat")
+    }),
+    ("answer a modal dialog", |run| {
+        let opened = run.call("click", json!({"target": r#"button "Open dialog""#}));
+        let reply = if opened.is_error { opened } else { run.mcp.call("click", json!({"target": opened.ref_of(r#"button "OK""#)})) };
+        (reply, Box::new(|app| app.value("Dialog") == "OK"))
+    }),
+    ("click a pixel", |run| run.on_canvas("click", json!({}), 1, json!({"event": "release", "button": 1, "x": 60, "y": 50}))),
+    ("hover", |run| run.on_canvas("click", json!({"count": 0}), 1, json!({"event": "hover", "x": 60, "y": 50}))),
+    ("hold the button", |run| run.on_canvas("click", json!({"hold": 0.05, "button": "middle"}), 1, json!({"event": "release", "button": 2}))),
+    ("drag along pixels", |run| run.on_canvas("drag", json!({}), 1, json!({"event": "release", "x": 120, "y": 90}))),
+    ("wheel at a pixel", |run| run.on_canvas("scroll", json!({"direction": "up"}), 1, json!({"event": "wheel", "direction": "up"}))),
+];
+
+fn column(toolkit: Toolkit) {
+    let desktop = crate::desktop();
+    let app = desktop.fixture(toolkit).title(&format!("Witness {}", toolkit.name())).start();
+    let has_tree = !matches!(toolkit, Toolkit::Tk | Toolkit::Xterm);
+    let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree };
+    if has_tree {
+        run.mcp.ok("wait", json!({"window": run.app.title, "target": r#"button "Add one""#, "timeout": 50}));
+    }
+    let cover = desktop.cover();
+    let (mut column, mut faults) = (Column::new(&toolkit.name()), Vec::new());
+    for (name, action) in ACTIONS {
+        cover.raise();
+        cover.clear();
+        run.app.clear();
+        let (reply, agrees) = action(&mut run);
+        let (route, deadline) = (cell(&reply), Instant::now() + Duration::from_secs(10));
+        while !reply.is_error && !agrees(&run.app) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let honest = if reply.is_error { reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED") } else { agrees(&run.app) };
+        // A window manager gives a new dialog the focus by itself, until we hand it back.
+        let kept_focus = route == "takeover" || name.contains("dialog") || cover.focus_losses() == 0;
+        if !honest || !kept_focus || !cover.input().is_empty() {
+            faults.push(format!("{name}: {}\nfocus kept: {kept_focus}, record: {}", reply.text, Value::from(run.app.record())));
+        }
+        cover.assert_undisturbed();
+        column.add(name, route);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+    column.check();
+}
+
+macro_rules! columns {
+    ($($name:ident $toolkit:ident,)*) => {$(
+        #[test]
+        fn $name() {
+            column(Toolkit::$toolkit);
+        }
+    )*};
+}
+
+columns! { gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium, firefox Firefox, tk Tk, xterm Xterm, }

@@ -1,0 +1,53 @@
+//! The table of actions by toolkit in the docs. Tests check it, and rewrite it when `DESKHAND_UPDATE_DOCS` is set.
+
+use std::sync::Mutex;
+
+use deskhand_testkit::Reply;
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/toolkits.md");
+
+/// What a reply means for the person at the desktop.
+pub fn cell(reply: &Reply) -> &'static str {
+    match reply.text.lines().next().unwrap_or_default() {
+        _ if reply.is_error => "refused",
+        first if first.contains("(takeover)") => "takeover",
+        _ => "background",
+    }
+}
+
+pub struct Column {
+    toolkit: String,
+    cells: Vec<(&'static str, &'static str)>,
+}
+
+impl Column {
+    pub fn new(toolkit: &str) -> Self {
+        Self { toolkit: toolkit.to_owned(), cells: Vec::new() }
+    }
+
+    pub fn add(&mut self, action: &'static str, cell: &'static str) {
+        self.cells.push((action, cell));
+    }
+
+    pub fn check(self) {
+        static WRITING: Mutex<()> = Mutex::new(());
+        let _alone = WRITING.lock();
+        let page = std::fs::read_to_string(PAGE).unwrap();
+        let split = |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
+        let header = split(page.lines().find(|line| line.starts_with("| Action")).unwrap());
+        let column = header.iter().position(|name| name.to_lowercase().replace(' ', "") == self.toolkit).unwrap();
+        let mut updated = page.clone();
+        for (action, cell) in self.cells {
+            let line = page.lines().find(|line| line.starts_with(&format!("| {action} |")));
+            let line = line.unwrap_or_else(|| panic!("docs/toolkits.md has no row {action:?}"));
+            let mut cells = split(line);
+            cells[column] = cell.to_owned();
+            updated = updated.replace(line, &format!("| {} |", cells.join(" | ")));
+        }
+        if std::env::var_os("DESKHAND_UPDATE_DOCS").is_some() {
+            return std::fs::write(PAGE, updated).unwrap();
+        }
+        let differing: Vec<_> = updated.lines().filter(|line| !page.contains(line)).collect();
+        assert!(differing.is_empty(), "docs/toolkits.md differs from this run in its {} column:\n{}", self.toolkit, differing.join("\n"));
+    }
+}

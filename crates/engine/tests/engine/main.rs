@@ -1,0 +1,9 @@
+//! The engine on a desktop that lives in memory.
+
+mod desk;
+mod fake;
+mod pixels;
+mod properties;
+mod reading;
+mod safety;
+mod steps;

@@ -1,0 +1,165 @@
+//! Actions: their routes, their replies, and what they refuse.
+
+use deskhand_core::{Code, Role, Sent, States, Toolkit};
+use deskhand_engine::Policy;
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::desk::{Desk, dialog, node, window};
+
+#[test]
+fn a_reply_tells_what_changed_or_that_nothing_did() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @"");
+    desk.on("Save", |world| {
+        world.windows[1].0.title = "saved.txt".into();
+        world.windows[1].1.children.push(node(Role::Text, "Saved"));
+    });
+    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @"");
+}
+
+#[test]
+fn a_dialog_comes_with_its_tree_blocks_its_owner_and_gives_the_focus_back() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    desk.on("Save As", |world| {
+        world.windows.push(dialog());
+        (world.windows[0].0.focused, world.windows[2].0.focused) = (false, true);
+    });
+    desk.on("OK", |world| drop(world.windows.pop()));
+    assert_snapshot!(agent.text("menu", json!({"path": ["file", "Save As"]})), @"");
+    assert_eq!(desk.log(), ["Save As… Perform(\"press\")", "Raise Inbox"]);
+    assert!(agent.refused("click", json!({"target": "e4"}), Code::NotActionable).contains("Question"));
+    assert!(agent.text("click", json!({"target": "OK"})).contains("\nclosed window w2 \"Question\""));
+    agent.text("click", json!({"target": "Save"}));
+}
+
+#[test]
+fn refs_are_checked_just_before_the_action() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    let reference = |target: &str| agent.call("inspect", json!({"target": target})).unwrap().target.unwrap().r#ref;
+    let (save, row, undo, wrap) = (reference("Save"), reference("row \"a.txt\""), reference("Undo"), reference("Wrap"));
+    desk.world().node("Save").name = "Delete all".into();
+    desk.world().node("Files").children.remove(0);
+    assert!(agent.refused("click", json!({"target": save}), Code::StaleRef).contains("Delete all"));
+    agent.refused("click", json!({"target": row}), Code::StaleRef);
+    agent.refused("click", json!({"target": undo}), Code::NotActionable);
+    agent.refused("click", json!({"target": "e999"}), Code::NotFound);
+    agent.refused("click", json!({"target": wrap, "window": "mail"}), Code::InvalidArgument);
+    agent.refused("menu", json!({"path": ["File", "Print"]}), Code::NotActionable);
+    desk.world().node("Wrap").states.insert(States::OFFSCREEN);
+    agent.refused("click", json!({"target": wrap}), Code::NotActionable);
+    desk.world().windows[1].1.children.push(crate::desk::with(Role::Dialog, "Cookies", States::MODAL, None));
+    assert!(agent.refused("click", json!({"target": "textarea"}), Code::NotActionable).contains("Cookies"));
+    assert_eq!(desk.log(), [""; 0]);
+}
+
+#[test]
+fn a_mistyped_selector_names_the_nearest_and_sends_nothing() {
+    let desk = Desk::new();
+    assert_snapshot!(desk.agent().refused("click", json!({"target": "button \"Svae\"", "timeout": 0}), Code::NotFound), @"");
+    assert_eq!(desk.log(), [""; 0]);
+}
+
+#[test]
+fn input_never_goes_to_the_persons_window_by_default() {
+    let desk = Desk::new();
+    desk.client(Policy::default()).refused("type", json!({"text": "hello"}), Code::NotFound);
+    let agent = desk.agent();
+    desk.world().windows.pop();
+    agent.refused("key", json!({"keys": "Return"}), Code::NotFound);
+    assert_eq!(desk.log(), [""; 0]);
+}
+
+#[test]
+fn set_reads_back_before_it_reports_success() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    assert!(agent.text("set", json!({"target": "Wrap", "value": " TRUE "})).contains("(checked)"));
+    assert!(agent.text("set", json!({"target": "Wrap", "value": "on"})).contains("already"));
+    assert_eq!(desk.log().len(), 1);
+    let clamped = agent.call("set", json!({"target": "slider", "value": "250"})).unwrap_err();
+    assert!(clamped.sent == Sent::Yes && clamped.message.contains(": \"100\""), "{clamped}");
+    agent.text("set", json!({"target": "textarea", "value": ""}));
+    assert_eq!(desk.world().node("Notes").value.as_deref(), Some(""));
+}
+
+#[test]
+fn text_that_does_not_show_is_unconfirmed_and_is_not_sent_again() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    assert!(!agent.text("type", json!({"target": "Name", "text": "Ada"})).contains("unconfirmed"));
+    desk.world().stubborn = true;
+    assert!(agent.text("type", json!({"target": "Name", "text": "Ada"})).contains("unconfirmed"));
+    assert_eq!(desk.log().len(), 2);
+}
+
+#[test]
+fn keys_follow_the_field_that_was_written_to() {
+    let desk = Desk::new();
+    desk.world().toolkit = Toolkit::Qt;
+    let agent = desk.agent();
+    agent.text("set", json!({"target": "Name", "value": "Ada"}));
+    agent.text("key", json!({"keys": "CMD+Enter"}));
+    assert_eq!(desk.log()[1..], ["Name Focus", "sent +ctrl", "sent +Return", "sent -Return", "sent -ctrl"]);
+}
+
+#[test]
+fn each_toolkit_gets_the_route_that_it_accepts() {
+    for (toolkit, first) in [(Toolkit::Gtk3, "sent"), (Toolkit::Chromium, "sent"), (Toolkit::Gtk4, "real"), (Toolkit::Unknown, "real")] {
+        let desk = Desk::new();
+        desk.world().toolkit = toolkit;
+        let reply = desk.agent().text("click", json!({"target": "row \"a.txt\"", "count": 2}));
+        assert_eq!(desk.log()[0], format!("{first} move 160,135"));
+        assert_eq!(reply.contains("(takeover)"), first == "real");
+    }
+}
+
+#[test]
+fn two_single_clicks_are_not_taken_for_a_double_click() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    for _ in 0..2 {
+        agent.text("click", json!({"target": "row \"a.txt\"", "quiet": true}));
+    }
+    let log = desk.log();
+    assert_ne!(log[0], log[3]);
+}
+
+#[test]
+fn an_ambiguous_selection_is_refused_until_its_context_tells() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    agent.refused("select", json!({"target": "textarea", "text": "one"}), Code::Ambiguous);
+    agent.text("select", json!({"target": "textarea", "text": "one", "prefix": "two"}));
+    agent.text("select", json!({"target": "textarea", "text": "two", "caret": "end"}));
+    assert_eq!(desk.log(), ["Notes SelectText(8..11)", "Notes SelectText(7..7)"]);
+}
+
+#[test]
+fn a_paste_offers_both_formats_and_puts_the_clipboard_back() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    agent.text("type", json!({"text": "**a**", "paste": "markdown"}));
+    agent.text("type", json!({"text": "<p>a &amp; <b>b</b></p>", "paste": "html"}));
+    let log = desk.log();
+    assert_eq!(log[0], r#"offer [Html("<p><strong>a</strong></p>\n"), Text("**a**")]"#);
+    assert!(log[5] == "clipboard back" && log[6].ends_with(r#"Text("a & b")]"#), "{log:?}");
+}
+
+#[test]
+fn open_starts_an_app_once_behind_the_persons_window() {
+    let desk = Desk::new();
+    desk.world().windows.pop();
+    desk.on("launch", |world| {
+        world.windows.push(window(7, "editor", "Untitled", vec![node(Role::Button, "New")]));
+        (world.windows[0].0.focused, world.windows[1].0.focused) = (false, true);
+    });
+    let client = desk.client(Policy::default());
+    assert!(client.refused("open", json!({"app": "edtor"}), Code::NotFound).contains("\"Editor\""));
+    assert!(client.text("open", json!({"app": "editor"})).ends_with("- button \"New\" [ref=e1]"));
+    assert!(client.text("open", json!({"app": "Editor"})).starts_with("already open"));
+    assert_eq!(desk.log(), ["launch Editor", "Raise Inbox"]);
+}

@@ -9,7 +9,7 @@ use deskhand_core::{Code, Error, Node, NodeId, Point, Read, Result, Role, States
 use crate::call::Call;
 use crate::selector::Selector;
 use crate::view::print::Printer;
-use crate::view::text::{brief, nearest};
+use crate::view::text::{brief, head, nearest};
 use crate::view::trim::{Item, label, trim};
 use crate::windows::{Unnamed, by_key};
 
@@ -23,8 +23,15 @@ pub struct Found {
 }
 
 pub struct Target<'a> {
-    pub text: &'a str,
+    text: &'a str,
     pub selector: Selector,
+}
+
+/// As it was written, for a message.
+impl std::fmt::Display for Target<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&head(self.text.trim(), 120).replace('\n', " "))
+    }
 }
 
 impl<'a> Target<'a> {
@@ -178,7 +185,7 @@ impl Call<'_> {
                 let lines = self.lines(window, found.iter().map(|found| &found.node));
                 let more = if count > CANDIDATES { "\n…" } else { "" };
                 Err(Code::Ambiguous
-                    .because(format!("{} matches {count} elements; use a ref:{lines}{more}", brief(target.text))))
+                    .because(format!("{} matches {count} elements; use a ref:{lines}{more}", target)))
             }
         }
     }
@@ -206,7 +213,7 @@ impl Call<'_> {
             lines if lines.is_empty() => "observe it, or take a screenshot".into(),
             lines => format!("the nearest are:{lines}"),
         };
-        Code::NotFound.because(format!("nothing matches {} in {}; {next}", brief(target.text), self.mention(window)))
+        Code::NotFound.because(format!("nothing matches {} in {}; {next}", target, self.mention(window)))
     }
 
     /// A line for each of the first few nodes.

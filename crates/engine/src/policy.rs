@@ -64,6 +64,8 @@ impl Policy {
         let listed = |list: &[String]| list.iter().any(|entry| forms.contains(&fold(entry)));
         let keeps_passwords = || forms.iter().any(|form| PASSWORD_MANAGERS.iter().any(|name| form.starts_with(name)));
         let why = match () {
+            // An agent must not answer the question that asks for the person's consent.
+            _ if forms.iter().any(|form| form == "deskhand") => "is asking the person a question",
             _ if listed(&self.deny) => "is denied by --deny",
             _ if listed(&self.allow) => return None,
             _ if !self.allow.is_empty() => "is not among the apps that --allow names",

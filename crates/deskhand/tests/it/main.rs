@@ -9,6 +9,8 @@ mod mcp_clients;
 mod reference;
 mod self_test;
 mod wine;
+mod matrix;
+mod support_table;
 mod witnesses;
 
 use deskhand_testkit::{Desktop, Home};

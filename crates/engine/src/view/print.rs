@@ -122,7 +122,8 @@ impl<'a> Printer<'a> {
         let children = item.children.get(skip..).unwrap_or_default();
         let sizes: Vec<usize> = children.iter().map(|child| size(child, depth)).collect();
         let share = fair_share(&sizes, budget).max(FAIR_SHARE);
-        let end = self.out.len() + budget;
+        // A subtree overshoots its share by a line or two, which must not cost its siblings theirs.
+        let end = self.out.len() + budget + if share > FAIR_SHARE { FAIR_SHARE } else { 0 };
         for (index, child) in children.iter().enumerate() {
             if levels == 0 || self.out.len() >= end {
                 let how = if item.node.role == Role::Window {

@@ -9,7 +9,24 @@ use crate::desk::{Desk, dialog, holding, node, window};
 
 #[test]
 fn a_tree_has_only_what_helps() {
-    assert_snapshot!(Desk::new().client(Policy::default()).text("observe", json!({"window": "Editor"})), @"");
+    assert_snapshot!(Desk::new().client(Policy::default()).text("observe", json!({"window": "Editor"})), @r#"
+    window w1 "notes.txt" app=editor state=s1
+    - menubar [ref=e1]
+      - menu "File" [ref=e2]
+    - textfield "Name" [ref=e3]
+    - textfield "Password" [ref=e4] (secret)
+    - textarea "Notes" [ref=e5]: "one two one"
+    - slider "Volume" [ref=e6]: "20"
+    - checkbox "Wrap" [ref=e7]
+    - button "Save" [ref=e8]
+    - button "Undo" [ref=e9] (disabled)
+    - table "Files" [ref=e10]
+      - row "a.txt" [ref=e11]
+        - button "Remove" [ref=e12]
+      - row "b.txt" [ref=e13]
+        - button "Remove" [ref=e14]
+    - text "Ready" [ref=e15]
+    "#);
 }
 
 #[test]
@@ -19,13 +36,20 @@ fn since_shows_only_the_change_and_other_refs_hold() {
     assert!(agent.text("observe", json!({"since": "s1"})).ends_with("\nno change seen"));
     desk.world().node("Notes").value = Some("three".into());
     desk.world().node("Files").children.remove(0);
-    assert_snapshot!(agent.text("observe", json!({"since": "s1"})), @"");
+    assert_snapshot!(agent.text("observe", json!({"since": "s1"})), @r#"
+    window w1 "notes.txt" app=editor state=s3
+    ~ - textarea "Notes" [ref=e5]: "three"
+    - - row "a.txt" [ref=e11] and 1 inside
+    "#);
 }
 
 #[test]
 fn a_query_finds_what_is_off_screen() {
     let desk = Desk::new();
-    assert_snapshot!(desk.agent().text("observe", json!({"query": "save as"})), @"");
+    assert_snapshot!(desk.agent().text("observe", json!({"query": "save as"})), @r#"
+    window w1 "notes.txt" app=editor
+    - menuitem "Save As…" [ref=e16] (offscreen) in menu "File" [ref=e2]
+    "#);
     assert!(desk.agent().text("observe", json!({"query": "zebra"})).contains("screenshot"));
 }
 
@@ -93,7 +117,11 @@ fn selectors_are_read_as_people_write_them() {
         assert_eq!(found(spelling), save, "{spelling}");
     }
     assert_eq!(found(r#"row "b.txt" > button"#), found(r#"button "Remove" #2"#));
-    assert_snapshot!(agent.refused("inspect", json!({"target": "Remove"}), Code::Ambiguous), @"");
+    assert_snapshot!(agent.refused("inspect", json!({"target": "Remove"}), Code::Ambiguous), @r#"
+    Remove matches 2 elements; use a ref:
+    - button "Remove" [ref=e12]
+    - button "Remove" [ref=e14]
+    "#);
     agent.refused("inspect", json!({"target": "buton \"Save\""}), Code::InvalidArgument);
 }
 

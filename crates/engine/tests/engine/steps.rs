@@ -11,12 +11,19 @@ use crate::desk::{Desk, dialog, node, window};
 fn a_reply_tells_what_changed_or_that_nothing_did() {
     let desk = Desk::new();
     let agent = desk.agent();
-    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @"");
+    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @r#"
+    clicked button "Save" [ref=e8] (semantic) state=s2
+    no change seen
+    "#);
     desk.on("Save", |world| {
         world.windows[1].0.title = "saved.txt".into();
         world.windows[1].1.children.push(node(Role::Text, "Saved"));
     });
-    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @"");
+    assert_snapshot!(agent.text("click", json!({"target": "Save"})), @r#"
+    clicked button "Save" [ref=e8] (semantic) state=s3
+    ~ window w1 "saved.txt"
+    + - text "Saved" [ref=e16]
+    "#);
 }
 
 #[test]
@@ -28,10 +35,14 @@ fn a_dialog_comes_with_its_tree_blocks_its_owner_and_gives_the_focus_back() {
         (world.windows[0].0.focused, world.windows[2].0.focused) = (false, true);
     });
     desk.on("OK", |world| drop(world.windows.pop()));
-    assert_snapshot!(agent.text("menu", json!({"path": ["file", "Save As"]})), @"");
+    assert_snapshot!(agent.text("menu", json!({"path": ["file", "Save As"]})), @r#"
+    picked "file > Save As" in window w1 "notes.txt" (semantic) state=s2
+    opened window w3 "Question" app=editor (modal)
+    - button "OK" [ref=e16]
+    "#);
     assert_eq!(desk.log(), ["Save As… Perform(\"press\")", "Raise Inbox"]);
     assert!(agent.refused("click", json!({"target": "e4"}), Code::NotActionable).contains("Question"));
-    assert!(agent.text("click", json!({"target": "OK"})).contains("\nclosed window w2 \"Question\""));
+    assert!(agent.text("click", json!({"target": "OK"})).contains("\nclosed window w3 \"Question\""));
     agent.text("click", json!({"target": "Save"}));
 }
 
@@ -59,7 +70,10 @@ fn refs_are_checked_just_before_the_action() {
 #[test]
 fn a_mistyped_selector_names_the_nearest_and_sends_nothing() {
     let desk = Desk::new();
-    assert_snapshot!(desk.agent().refused("click", json!({"target": "button \"Svae\"", "timeout": 0}), Code::NotFound), @"");
+    assert_snapshot!(desk.agent().refused("click", json!({"target": "button \"Svae\"", "timeout": 0}), Code::NotFound), @r#"
+    nothing matches button "Svae" in window w1 "notes.txt"; the nearest are:
+    - button "Save" [ref=e8]
+    "#);
     assert_eq!(desk.log(), [""; 0]);
 }
 

@@ -12,6 +12,8 @@ use crate::wire::Object;
 
 /// The most that a title bar or a shadow adds to one side of a window, in the app's units.
 const TRIM: i32 = 64;
+/// Levels below a window in which its content is sought, inside the shadow.
+const SHADOW_DEPTH: usize = 4;
 
 #[derive(Clone)]
 pub struct TopLevel {
@@ -33,7 +35,7 @@ pub struct Frame {
     origin: Point,
 }
 
-fn scaled(rect: Rect, scale: f64) -> Rect {
+pub fn scaled(rect: Rect, scale: f64) -> Rect {
     let scaled = |value: i32| (f64::from(value) * scale).round() as i32;
     Rect::new(scaled(rect.x), scaled(rect.y), scaled(rect.width), scaled(rect.height))
 }
@@ -170,27 +172,42 @@ impl Frame {
                 inner.y.saturating_sub(top),
             )
         };
-        let centred = |inner: Rect| around(inner, bounds.height.saturating_sub(inner.height) / 2);
-        if self.toolkit == Toolkit::Gtk4 || (own.width, own.height) == (bounds.width, bounds.height) {
-            return centred(own);
+        if (own.width, own.height) == (bounds.width, bounds.height) {
+            return own.origin();
         }
         // On Wayland an app believes that it is in the screen's corner.
         if !window.unplaced && own.origin() != Point::default() && nested(own, bounds, self.scale) {
             return bounds.origin();
         }
-        // A shadow is deeper below than above, but what lies inside it is the window.
-        let children = link.children(&self.top.object).await.unwrap_or_default();
-        let inner = all(children.iter().take(16).map(|child| link.extents(child, self.coordinates))).await;
-        let inner = inner.into_iter().flatten().filter(|child| child.intersection(self.top.extents).is_some());
-        if let Some(inner) = inner.reduce(Rect::union).map(|inner| scaled(inner, self.scale))
-            && near(inner.width, bounds.width, TRIM / 2)
-            && near(inner.height, bounds.height, TRIM / 2)
-            && own.width >= bounds.width
-        {
-            return centred(inner);
+        let (wider, taller) = (own.width.saturating_sub(bounds.width), own.height.saturating_sub(bounds.height));
+        if wider <= 0 && taller <= 0 {
+            // A title bar and a thin border, which the app does not count. GTK 4 draws its own, and has only the border.
+            let bordered = self.toolkit == Toolkit::Gtk4 && wider < 0;
+            return around(own, if bordered { -taller / 2 } else { wider / 2 - taller });
         }
-        let side = bounds.width.saturating_sub(own.width) / 2;
-        around(own, bounds.height.saturating_sub(own.height).saturating_sub(side))
+        // A shadow is deeper below than above, but what lies inside it ends where the window does.
+        let mut level = vec![self.top.object.clone()];
+        for _ in 0..SHADOW_DEPTH {
+            let children = all(level.iter().take(8).map(|parent| link.children(parent))).await;
+            level = children.into_iter().flatten().flat_map(|children| children.into_iter().take(16)).collect();
+            let inner = all(level.iter().map(|child| link.extents(child, self.coordinates))).await;
+            let inner = inner.into_iter().flatten().filter(|child| child.intersection(self.top.extents).is_some());
+            let inner = inner.map(|child| scaled(child, self.scale)).filter(|child| near(child.width, bounds.width, 4));
+            if let Some(inner) = inner.reduce(Rect::union).filter(|inner| inner.height > bounds.height / 2) {
+                return around(inner, bounds.height - inner.height - (bounds.width - inner.width) / 2);
+            }
+        }
+        around(own, -taller / 2)
+    }
+
+    /// On Wayland, Chromium measures a page in the display's pixels, and the window around it in logical ones.
+    pub async fn page_zoom(&self, link: &Link, page: &Object) -> Option<f64> {
+        let chromium = matches!(self.toolkit, Toolkit::Chromium | Toolkit::Electron);
+        (chromium && self.top.extents.origin() == Point::default()).then_some(())?;
+        let (own, view) = (link.extents(page, self.coordinates), link.parent(page).await.ok()?);
+        let zoom =
+            f64::from(own.await.ok()?.width) / f64::from(link.extents(&view, self.coordinates).await.ok()?.width);
+        (1.02..=8.0).contains(&zoom).then_some(zoom)
     }
 
     /// `None` for what has no place, which GTK 3 puts at `i32::MIN`.

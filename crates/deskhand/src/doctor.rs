@@ -11,6 +11,9 @@ use crate::options::Options;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[cfg(target_os = "linux")]
+    #[command(flatten)]
+    helper: crate::platform::wayland::HelperArgs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -27,6 +30,11 @@ fn check(name: &str, ok: bool, detail: impl Into<String>) -> Check {
 pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     if args.self_test {
         return crate::self_test::run(options);
+    }
+    #[cfg(target_os = "linux")]
+    if let Some(done) = args.helper.run()? {
+        println!("{done}");
+        return Ok(ExitCode::SUCCESS);
     }
     let (ready, mut checks) = match status(options) {
         Ok(status) => (is_ready(&status), describe(status)),

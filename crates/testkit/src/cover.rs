@@ -72,6 +72,12 @@ impl Cover {
         }
     }
 
+    /// Where the pointer was last seen in it, on Wayland.
+    pub fn pointer(&self) -> Option<[i64; 2]> {
+        let Window::Wayland(cover) = &self.window else { return None };
+        serde_json::from_value(cover.app.value("Pointer")).ok()
+    }
+
     /// How often the focus went to another window, even for a moment. On X11 a popup's grab does not count.
     pub fn focus_losses(&self) -> usize {
         match &self.window {

@@ -1,6 +1,7 @@
 //! A keyboard and a pointer that the compositor lets us work, and the keys that make a character on them.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use deskhand_core::keys::{Key, Named};
 use deskhand_core::{Button, Code, Deadline, Point, Result};
@@ -8,10 +9,14 @@ use serde::{Deserialize, Serialize};
 use xkeysym::Keysym;
 
 use crate::layout::{Keymap, Position, us_position};
+use crate::shell::Surface;
 
 /// Keys and buttons go by their evdev codes. The GNOME extension reads this as JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
+    /// Ties the events behind it to this window, the one of [`Device::pin`]. The compositor handles them in one go,
+    /// so that a change of focus cannot come between.
+    Pinned(u64),
     Move(Point),
     Button(u32, bool),
     /// One notch right and down, or left and up where negative.
@@ -23,6 +28,11 @@ pub trait Device: Send + Sync {
     /// Makes it ready, asking for the person's consent where that is needed.
     fn open(&self, _deadline: Deadline) -> Result<()> {
         Ok(())
+    }
+
+    /// Prepares [`Event::Pinned`] for the window that has the focus. The flag rises if it ever loses it.
+    fn pin(&self, _surface: &Surface, _deadline: Deadline) -> Arc<AtomicBool> {
+        Arc::default()
     }
 
     /// Returns once the compositor has the events.

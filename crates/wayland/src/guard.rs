@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::ChildStdin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use deskhand_core::{Deadline, Result};
@@ -13,6 +14,7 @@ use crate::child::{self, Job};
 use crate::device::{Device, Event, Keyboard};
 use crate::link::lost;
 use crate::session::Session;
+use crate::shell::Surface;
 
 pub struct Guarded {
     device: Arc<dyn Device>,
@@ -38,6 +40,10 @@ impl Guarded {
 impl Device for Guarded {
     fn open(&self, deadline: Deadline) -> Result<()> {
         self.device.open(deadline)
+    }
+
+    fn pin(&self, surface: &Surface, deadline: Deadline) -> Arc<AtomicBool> {
+        self.device.pin(surface, deadline)
     }
 
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {

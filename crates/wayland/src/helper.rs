@@ -74,7 +74,7 @@ fn declaration(binary: &Path) -> String {
     };
     format!(
         "[Desktop Entry]\nType=Application\nName=deskhand\nNoDisplay=true\nExec=\"{}\"\n\
-         X-KDE-Wayland-Interfaces=org_kde_kwin_fake_input,org_kde_kwin_keystate\n\
+         X-KDE-Wayland-Interfaces=org_kde_kwin_fake_input,org_kde_kwin_keystate,org_kde_plasma_window_management\n\
          X-KDE-DBUS-Restricted-Interfaces=org.kde.KWin.ScreenShot2\n",
         binary.to_string_lossy().chars().map(escape).collect::<String>()
     )

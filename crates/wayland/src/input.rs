@@ -1,6 +1,7 @@
 //! Real input: gives the window the focus, checks it before every press, and hands it back.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use deskhand_core::keys::Key;
@@ -12,7 +13,7 @@ use deskhand_core::{
 use crate::activity::Activity;
 use crate::device::{Device, Event, button_code};
 use crate::link::Link;
-use crate::shell::{Kind, Scene, Shell};
+use crate::shell::{Kind, Scene, Shell, Surface};
 use crate::wlroots::pointer;
 
 /// A compositor disconnects an app whose socket overflows, which takes a few hundred events.
@@ -32,13 +33,13 @@ pub struct RealInput {
 }
 
 impl RealInput {
-    fn focus(&self, id: WindowId, deadline: Deadline) -> Result<()> {
+    fn focus(&self, id: WindowId, deadline: Deadline) -> Result<Surface> {
         let (until, mut asked) = (deadline.min(Deadline::after(Duration::from_secs(2))), false);
         loop {
             let (mark, scene) = (self.events.mark(Some(0)), self.shell.scene(deadline)?);
             let surface = scene.find(id)?;
             if surface.focused && (asked || scene.cover(surface, surface.bounds).is_none()) {
-                return Ok(());
+                return Ok(surface.clone());
             } else if !std::mem::replace(&mut asked, true) {
                 self.shell.perform(surface, WindowAction::Raise, deadline)?;
             } else if until.passed() {
@@ -67,7 +68,7 @@ impl Input for RealInput {
         if let Some(before) = before.as_mut().filter(|before| before.pointer.is_none()) {
             before.pointer = pointer::find(&self.link.path, deadline);
         }
-        let takeover = Takeover {
+        let mut takeover = Takeover {
             input,
             device,
             target,
@@ -76,9 +77,10 @@ impl Input for RealInput {
             pointer: None,
             held: Vec::new(),
             unread: 0,
+            slipped: Arc::default(),
         };
         if let Some(window) = window {
-            self.focus(window.id, deadline)?;
+            takeover.slipped = takeover.device.pin(&self.focus(window.id, deadline)?, deadline);
         }
         Ok(Box::new(takeover))
     }
@@ -100,6 +102,8 @@ struct Takeover {
     window: Option<Window>,
     /// How many presses the app may not have read yet.
     unread: u32,
+    /// The window has been without the focus.
+    slipped: Arc<AtomicBool>,
     /// What to hand back.
     before: Option<Scene>,
     /// Where we last put the pointer.
@@ -119,7 +123,10 @@ impl Takeover {
         self.input
             .activity
             .note(events.iter().any(|event| matches!(event, Event::Key(_, true) | Event::Button(_, true))));
-        let sent = self.device.send(events, deadline).map_err(|error| error.sent(Sent::Maybe));
+        let presses_key = events.iter().any(|event| matches!(event, Event::Key(_, true)));
+        let pin = self.target.filter(|_| presses_key).map(|(id, _)| Event::Pinned(id.0));
+        let sent = self.device.send(&[pin.as_slice(), events].concat(), deadline);
+        let sent = sent.map_err(|error| error.sent(Sent::Maybe));
         self.input.activity.note(false);
         sent
     }
@@ -151,7 +158,7 @@ impl Takeover {
         let (surface, focused) = (scene.find(id)?, scene.focused());
         let moved = |(now, ours): (Point, Point)| now.x.abs_diff(ours.x).max(now.y.abs_diff(ours.y)) > 2;
         let in_popup = focused.is_some_and(|focused| focused.kind == Kind::Popup && focused.pid == pid);
-        if !surface.focused && !in_popup {
+        if !surface.focused && !in_popup || self.slipped.load(Ordering::SeqCst) {
             return Err(
                 Code::UserIntervened.because("the window lost the focus, so input stopped; look before going on")
             );
@@ -169,9 +176,8 @@ impl Takeover {
             Some(Point { x, y }) => {
                 let spot = Rect::new(x, y, 1, 1);
                 // Where popups are not listed, one may reach beyond the window, but no other window may be there.
-                let stranger = |other: &&crate::shell::Surface| {
-                    other.shown && other.pid != pid && other.bounds.contains(spot.origin())
-                };
+                let stranger =
+                    |other: &&Surface| other.shown && other.pid != pid && other.bounds.contains(spot.origin());
                 let in_own = surface.bounds.contains(spot.origin())
                     || scene.popups(surface).any(|popup| popup.bounds.contains(spot.origin()));
                 let beside = || scene.surfaces.iter().find(stranger).filter(|_| !in_own);
@@ -236,8 +242,12 @@ impl Takeover {
         }
         // A window that the person has turned to meanwhile keeps the focus.
         let still_ours = scene.focused().is_none_or(|now| now.id == id.0 || now.pid == pid) || scene.find(id).is_err();
-        match before.focused().filter(|theirs| still_ours && (theirs.id != id.0 || scene.focused().is_some_and(|now| now.id == id.0))).map(|theirs| WindowId(theirs.id)) {
-            Some(theirs) if scene.find(theirs).is_ok() => self.input.focus(theirs, deadline).or(Ok(())),
+        match before
+            .focused()
+            .filter(|theirs| still_ours && (theirs.id != id.0 || scene.focused().is_some_and(|now| now.id == id.0)))
+            .map(|theirs| WindowId(theirs.id))
+        {
+            Some(theirs) if scene.find(theirs).is_ok() => self.input.focus(theirs, deadline).map(drop).or(Ok(())),
             _ => Ok(()),
         }
     }

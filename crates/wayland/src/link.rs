@@ -23,6 +23,11 @@ pub fn late() -> Error {
     Code::Timeout.because("the Wayland compositor did not answer in time; try again")
 }
 
+/// The process at the other end, or 0.
+pub fn peer(socket: &UnixStream) -> u32 {
+    rustix::net::sockopt::socket_peercred(socket).map_or(0, |peer| peer.pid.as_raw_pid() as u32)
+}
+
 /// The state of the event queue. There is none: each object carries its own handler.
 pub struct Pump;
 
@@ -85,7 +90,7 @@ impl Link {
     /// `ended` is called once the connection is over.
     pub fn connect(path: &Path, ended: impl FnOnce() + Send + 'static, deadline: Deadline) -> Result<Arc<Self>> {
         let socket = UnixStream::connect(path).map_err(|error| lost(format!("{}: {error}", path.display())))?;
-        let pid = rustix::net::sockopt::socket_peercred(&socket).map_or(0, |peer| peer.pid.as_raw_pid() as u32);
+        let pid = peer(&socket);
         let connection = Connection::from_socket(socket.try_clone().map_err(lost)?).map_err(lost)?;
         let mut events = connection.new_event_queue();
         let (queue, globals) = (events.handle(), Arc::<Mutex<Vec<Global>>>::default());

@@ -87,7 +87,7 @@ impl Mechanisms {
             return Self { shell, camera, device: Some((name, extension)) };
         }
         let kwin = session.serving(kwin::SERVICE, deadline);
-        let sway = || Some(("sway's socket", Arc::new(Sway::connect(address.sway.as_ref()?, link.pid, events)?) as _));
+        let sway = || Some(("sway's socket", Arc::new(Sway::connect(address.sway.as_deref(), link, events)?) as _));
         let script = || Some(("a KWin script", Arc::new(kwin::Script::load(kwin?, events, deadline).ok()?) as _));
         let screencopy = || Some(("wlr-screencopy", Arc::new(Screencopy::new(link)?) as _));
         let effect = || Some(("KWin's screenshots", Arc::new(kwin::Screenshots::new(kwin?, link, deadline)?) as _));
@@ -131,7 +131,6 @@ pub struct Wayland {
     /// All but `accessibility`.
     pub capabilities: Capabilities,
     pub windows: Arc<dyn Windows>,
-    pub tree: Arc<dyn Tree>,
     pub input: Arc<dyn Input>,
     pub capture: Arc<dyn Capture>,
     pub clipboard: Arc<dyn Clipboard>,
@@ -162,7 +161,8 @@ impl Wayland {
             capture: camera.is_some(),
             covered_capture: placed && camera.as_ref().is_some_and(|(_, camera)| camera.sees_covered()),
             real_input: device.is_some(),
-            pointer_position: pointer::can_find(link) || placed && shell.scene(deadline).is_ok_and(|scene| scene.pointer.is_some()),
+            pointer_position: pointer::can_find(link)
+                || placed && shell.scene(deadline).is_ok_and(|scene| scene.pointer.is_some()),
             window_actions: placed || Toplevels::is_offered(link),
             workspaces: placed,
             clipboard: clipboard.is_some(),
@@ -174,8 +174,7 @@ impl Wayland {
             windows: Arc::new(WindowList::new(link.clone(), shell.clone(), tree.clone(), checks)),
             clipboard: Arc::new(Board { address: address.clone(), activity: activity.clone() }),
             capture: Arc::new(Screenshots { shell: shell.clone(), camera }),
-            input: Arc::new(RealInput { link: link.clone(), shell, device, activity, events, tree: tree.clone() }),
-            tree,
+            input: Arc::new(RealInput { link: link.clone(), shell, device, activity, events, tree }),
         })
     }
 }

@@ -141,7 +141,7 @@ impl Windows for WindowList {
         let window = |surface: Surface| Window {
             id: WindowId(surface.id),
             pid: surface.pid,
-            app: app_name(&surface.class, surface.pid),
+            app: deskhand_freedesktop::app_name(&surface.class, surface.pid),
             class: surface.class,
             title: surface.title,
             bounds: surface.bounds,
@@ -176,8 +176,4 @@ impl Windows for WindowList {
         let pointer = self.shell.scene(deadline)?.pointer.or_else(|| pointer::find(&self.link.path, deadline));
         pointer.ok_or_else(|| Code::Unsupported.because("this compositor does not tell where the pointer is"))
     }
-}
-
-fn app_name(class: &str, _pid: u32) -> String {
-    class.rsplit('.').next().unwrap_or(class).to_lowercase()
 }

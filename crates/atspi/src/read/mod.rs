@@ -14,7 +14,7 @@ use futures_util::future::{FutureExt, LocalBoxFuture, join};
 
 pub use content::refine_by_actions;
 
-use crate::frame::Frame;
+use crate::frame::{Frame, scaled};
 use crate::link::{Link, all, maybe};
 use crate::protocol::{Handle, Part, existing};
 use crate::socket::{Answer, Fault};
@@ -54,6 +54,8 @@ struct Place {
     overflow: u8,
     parent: Role,
     in_page: bool,
+    /// See [`Frame::page_zoom`].
+    zoom: Option<f64>,
     in_combo: bool,
     /// Its parent is a combo box that says it is closed. Firefox has its list showing all the same.
     closed: bool,
@@ -67,6 +69,7 @@ struct Sighting {
     role: Role,
     state: State,
     extents: Option<Rect>,
+    zoom: Option<f64>,
     showing: bool,
 }
 
@@ -199,7 +202,9 @@ impl Walk<'_> {
             return Err(Fault::gone());
         }
         let role = self.role(native, state, place);
-        let mut sighting = Sighting { object, native, role, state, extents, showing: false };
+        let starts_page = native == Native::DOCUMENT_WEB && !place.in_page;
+        let zoom = if starts_page { self.frame.page_zoom(self.link, &object).await } else { place.zoom };
+        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false };
         sighting.showing = sighting.object == self.frame.top.object || self.shows(&sighting, place);
         Ok(sighting)
     }
@@ -207,6 +212,8 @@ impl Walk<'_> {
     /// The place of an element's children.
     fn inside(&self, sighting: &Sighting, place: Place) -> Place {
         let Sighting { native, role, .. } = *sighting;
+        let entered = sighting.zoom.filter(|_| !place.in_page).unwrap_or(1.0);
+        let place = Place { clip: place.clip.map(|clip| scaled(clip, entered)), zoom: sighting.zoom, ..place };
         let in_page = place.in_page || native == Native::DOCUMENT_WEB;
         let clip = match (role, sighting.extents.filter(|extents| !extents.is_empty())) {
             (Role::Menu | Role::Combobox | Role::Tooltip, _) if !place.in_page => None,
@@ -267,7 +274,9 @@ impl Walk<'_> {
         node.native_role = sighting.native.name().into();
         node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
         node.states.set(States::OFFSCREEN, !sighting.showing);
-        node.bounds = sighting.extents.filter(|_| self.read.details).and_then(|extents| self.frame.local(extents));
+        let extents = sighting.extents.filter(|_| self.read.details);
+        node.bounds =
+            extents.and_then(|extents| self.frame.local(scaled(extents, sighting.zoom.map_or(1.0, f64::recip))));
         node
     }
 

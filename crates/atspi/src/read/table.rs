@@ -173,7 +173,7 @@ impl Walk<'_> {
         let text = self.text(&object).await;
         let (state, extents) = (state.await?, crate::link::maybe(extents).await);
         let (native, role, showing) = (Native::TABLE_CELL, Role::Cell, !place.offscreen);
-        let cell = Sighting { object: grid.table.clone(), native, role, state, extents, showing };
+        let cell = Sighting { object: grid.table.clone(), native, role, state, extents, zoom: place.zoom, showing };
         let mut node = self.blank(&cell, Part::SheetCell(row, column));
         node.name = address(row, column);
         (node.value, node.value_rest) = text.map_or((None, 0), |(text, rest)| (Some(text), rest));

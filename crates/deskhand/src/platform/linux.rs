@@ -14,12 +14,13 @@ use deskhand_x11::X11;
 use parking_lot::Mutex;
 
 /// The session starts its accessibility bus when first asked for it.
-const ACCESSIBILITY_START: Duration = Duration::from_secs(3);
+pub(super) const ACCESSIBILITY_START: Duration = Duration::from_secs(3);
 
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
     match std::env::args_os().nth(1).as_ref().and_then(|mode| mode.to_str()) {
         Some(deskhand_desktop::SUPERVISOR_MODE) => deskhand_desktop::supervisor_main(),
         Some(deskhand_x11::GUARDIAN_MODE) => deskhand_x11::guardian_main(),
+        Some(deskhand_wayland::CHILD_MODE) => deskhand_wayland::child_main(),
         _ => main(),
     }
 }
@@ -49,10 +50,10 @@ enum Choice {
     Private(Option<Private>),
 }
 
-struct Place {
-    environment: Environment,
-    private: bool,
-    notice: Option<String>,
+pub(super) struct Place {
+    pub environment: Environment,
+    pub private: bool,
+    pub notice: Option<String>,
 }
 
 impl Choice {
@@ -103,6 +104,9 @@ impl Choice {
 }
 
 fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
+    if let Some(address) = super::wayland::address(&place.environment) {
+        return super::wayland::assemble(&address, place, events);
+    }
     let Place { environment, private, notice } = place;
     let display = environment.get("DISPLAY");
     let display = display.ok_or_else(|| Code::NoDesktop.because("this desktop has no X display; set DISPLAY"))?;

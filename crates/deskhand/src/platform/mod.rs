@@ -6,6 +6,8 @@ mod linux;
 use linux as system;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(target_os = "linux")]
+pub mod wayland;
 #[cfg(target_os = "macos")]
 use macos as system;
 #[cfg(windows)]

@@ -8,6 +8,7 @@ mod mcp;
 mod mcp_clients;
 mod reference;
 mod self_test;
+mod wayland;
 mod wine;
 mod matrix;
 mod support_table;

@@ -68,6 +68,11 @@ function describe(window) {
   };
 }
 
+function hasKeys(window) {
+  const { id, kind, pid, focused } = describe(global.display.focus_window ?? window);
+  return focused && (id === window.get_stable_sequence() || (kind === "popup" && pid === window.get_pid()));
+}
+
 /** The panel and a notification, which lie on top of windows. */
 function chrome() {
   return [Main.panel, Main.messageTray._banner].filter((actor) => actor?.mapped).map((actor) => {
@@ -151,8 +156,13 @@ const REQUESTS = {
   async Send({ events }) {
     const moved = events.find((event) => event.Move)?.Move;
     if (moved) await stillness();
-    events.forEach((event) => this.emit(event));
-    // Events pass through the input thread, and then wait for this one.
+    const pinned = events[0]?.Pinned;
+    if (pinned && !hasKeys(find(pinned))) {
+      throw new Refusal("USER_INTERVENED", "the window lost the focus, so input stopped; look before going on");
+    }
+    events.slice(pinned ? 1 : 0).forEach((event) => this.emit(event));
+    // Events pass through the input thread. Holding this one meanwhile keeps the focus where it is.
+    if (pinned) GLib.usleep(500);
     const arrived = () => !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
     let tries = 0;
     do await pause(1);

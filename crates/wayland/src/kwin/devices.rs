@@ -1,5 +1,6 @@
 //! Input on KWin, through its fake input protocol and the person's own keymap.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use deskhand_core::{Deadline, Result};
@@ -7,13 +8,17 @@ use parking_lot::Mutex;
 use wayland_client::Proxy;
 use wayland_protocols_plasma::fake_input::client::org_kde_kwin_fake_input::OrgKdeKwinFakeInput;
 use wayland_protocols_plasma::keystate::client::org_kde_kwin_keystate::{self as keystate, OrgKdeKwinKeystate};
+use wayland_protocols_plasma::plasma_window_management::client::org_kde_plasma_window::{self, OrgKdePlasmaWindow};
+use wayland_protocols_plasma::plasma_window_management::client::org_kde_plasma_window_management::OrgKdePlasmaWindowManagement;
 
 use crate::bus::{Bus, Object};
 use crate::device::{Device, Event, Keyboard};
 use crate::layout::Keymap;
 use crate::link::{Link, ignore, on};
 use crate::session::Session;
+use crate::shell::Surface;
 
+const ACTIVE: u32 = 1;
 const LAYOUTS: Object = Object("org.kde.keyboard", "/Layouts", "org.kde.KeyboardLayouts");
 
 pub struct FakeInput {
@@ -22,6 +27,8 @@ pub struct FakeInput {
     input: OrgKdeKwinFakeInput,
     locks: Option<OrgKdeKwinKeystate>,
     caps_lock: Arc<Mutex<Option<bool>>>,
+    windows: OnceLock<Option<OrgKdePlasmaWindowManagement>>,
+    pinned: Mutex<Option<OrgKdePlasmaWindow>>,
     keymap: OnceLock<Arc<Mutex<Arc<Keymap>>>>,
 }
 
@@ -38,14 +45,39 @@ impl FakeInput {
         });
         let locks = link.bind(1, told);
         link.flush().ok()?;
-        Some(Self { link: link.clone(), bus: bus.clone(), input, locks, caps_lock, keymap: OnceLock::new() })
+        Some(Self {
+            link: link.clone(),
+            bus: bus.clone(),
+            input,
+            locks,
+            caps_lock,
+            windows: OnceLock::new(),
+            pinned: Mutex::default(),
+            keymap: OnceLock::new(),
+        })
     }
 }
 
 impl Device for FakeInput {
+    fn pin(&self, surface: &Surface, _deadline: Deadline) -> Arc<AtomicBool> {
+        let (slipped, windows) =
+            (Arc::<AtomicBool>::default(), self.windows.get_or_init(|| self.link.bind(16, ignore())));
+        let flag = slipped.clone();
+        let told = on(move |event| {
+            if matches!(event, org_kde_plasma_window::Event::StateChanged { flags } if flags & ACTIVE == 0) {
+                flag.store(true, Ordering::SeqCst);
+            }
+        });
+        let new =
+            windows.as_ref().map(|windows| windows.get_window_by_uuid(surface.handle.clone(), &self.link.queue, told));
+        std::mem::replace(&mut *self.pinned.lock(), new).inspect(OrgKdePlasmaWindow::destroy);
+        slipped
+    }
+
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {
         for event in events {
             match *event {
+                Event::Pinned(_) => self.pinned.lock().iter().for_each(|window| window.set_state(ACTIVE, ACTIVE)),
                 Event::Move(point) => self.input.pointer_motion_absolute(point.x.into(), point.y.into()),
                 Event::Button(code, down) => self.input.button(code, down.into()),
                 Event::Notch(dx, dy) => self.input.axis(u32::from(dx != 0), f64::from(15 * (dx + dy))),

@@ -107,6 +107,7 @@ impl Ei {
         let emit = |event: &Event| {
             let device = state.device(if let Event::Key(..) = event { Can::Keyboard } else { Can::PointerAbsolute })?;
             match *event {
+                Event::Pinned(_) => return Some(()),
                 Event::Move(to) => device.interface::<ei::PointerAbsolute>()?.motion_absolute(to.x as f32, to.y as f32),
                 Event::Notch(dx, dy) => device.interface::<ei::Scroll>()?.scroll_discrete(120 * dx, 120 * dy),
                 Event::Button(code, down) => device

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsFd;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use deskhand_core::{Deadline, Result};
@@ -14,13 +15,16 @@ use wayland_client::protocol::wl_pointer::{Axis, AxisSource, ButtonState};
 use wayland_client::protocol::wl_seat::{self, Capability, WlSeat};
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1;
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1;
+use wayland_protocols_wlr::foreign_toplevel::v1::client::zwlr_foreign_toplevel_handle_v1::ZwlrForeignToplevelHandleV1;
 use wayland_protocols_wlr::virtual_pointer::v1::client::zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1;
 use wayland_protocols_wlr::virtual_pointer::v1::client::zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1;
 use xkeysym::Keysym;
 
+use super::toplevels::{self, Handles, Toplevel};
 use crate::device::{Device, Event, Keyboard, NAMED_KEYS};
 use crate::layout::{Keymap, US_ROWS};
 use crate::link::{Link, ignore, inbox, lost};
+use crate::shell::Surface;
 
 /// Each modifier's key, name and bit.
 const MODIFIERS: [(u32, &str, u32); 5] =
@@ -84,6 +88,8 @@ pub struct Virtual {
     keyboards: ZwpVirtualKeyboardManagerV1,
     pointers: ZwlrVirtualPointerManagerV1,
     plugged: Mutex<Option<Plugged>>,
+    toplevels: OnceLock<Option<Handles>>,
+    pinned: Mutex<Option<ZwlrForeignToplevelHandleV1>>,
     /// When apps can be taken to listen to the devices.
     heard: Deadline,
 }
@@ -99,7 +105,16 @@ impl Virtual {
         });
         // On a seat without devices, apps start to listen once ours appear, and nothing tells when they have.
         let heard = Deadline::after(Duration::from_millis(if equipped { 0 } else { 300 }));
-        let devices = Self { link: link.clone(), seat, keyboards, pointers, plugged: Mutex::new(None), heard };
+        let devices = Self {
+            link: link.clone(),
+            seat,
+            keyboards,
+            pointers,
+            plugged: Mutex::new(None),
+            toplevels: OnceLock::new(),
+            pinned: Mutex::default(),
+            heard,
+        };
         if !equipped {
             devices.with(|_| link.flush()).ok()?;
         }
@@ -125,11 +140,29 @@ impl Device for Virtual {
         Ok(())
     }
 
+    fn pin(&self, surface: &Surface, deadline: Deadline) -> Arc<AtomicBool> {
+        let toplevels = self.toplevels.get_or_init(|| toplevels::follow(&self.link, &Arc::default()));
+        let mut toplevels =
+            toplevels.as_ref().filter(|_| self.link.roundtrip(deadline).is_ok()).map(|known| known.lock());
+        let same = |known: &&mut Toplevel| known.surface.focused && known.surface.class == surface.class;
+        let (focused, slipped) =
+            (toplevels.iter_mut().flat_map(|known| known.iter_mut()).find(same), Arc::<AtomicBool>::default());
+        *self.pinned.lock() = focused.map(|focused| {
+            focused.slipped = slipped.clone();
+            focused.handle.clone()
+        });
+        slipped
+    }
+
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {
         let time = crate::activity::clock().as_millis() as u32;
         self.with(|Plugged { keyboard, pointer, modifiers, .. }| {
             for event in events {
                 match *event {
+                    Event::Pinned(_) => {
+                        self.pinned.lock().iter().for_each(|window| window.activate(&self.seat));
+                        continue;
+                    }
                     Event::Key(code, down) => {
                         keyboard.key(time, code, down.into());
                         if let Some((.., bit)) = MODIFIERS.iter().find(|(key, ..)| *key == code) {

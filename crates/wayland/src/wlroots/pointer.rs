@@ -38,11 +38,13 @@ pub fn find(socket: &Path, deadline: Deadline) -> Option<Point> {
     seat.get_pointer(queue, on_pointer);
     let pixel = File::from(memfd_create("deskhand-sheet", MemfdFlags::CLOEXEC).ok()?);
     pixel.set_len(4).ok()?;
-    let clear = shm.create_pool(pixel.as_fd(), 4, queue, ignore()).create_buffer(0, 1, 1, 4, Format::Argb8888, queue, ignore());
+    let clear =
+        shm.create_pool(pixel.as_fd(), 4, queue, ignore()).create_buffer(0, 1, 1, 4, Format::Argb8888, queue, ignore());
     let mut sheets = Vec::new();
     for output in &outputs {
         let (surface, (on_layer, layer_events)) = (compositor.create_surface(queue, ignore()), inbox());
-        let layer = shell.get_layer_surface(&surface, Some(&output.proxy), Layer::Overlay, "deskhand".into(), queue, on_layer);
+        let layer =
+            shell.get_layer_surface(&surface, Some(&output.proxy), Layer::Overlay, "deskhand".into(), queue, on_layer);
         layer.set_anchor(Anchor::all());
         layer.set_exclusive_zone(-1);
         surface.commit();

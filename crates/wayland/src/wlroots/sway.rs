@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::link::{late, lost};
+use crate::link::{Link, late, lost, peer};
 use crate::shell::{Scene, Shell, Surface, closed};
 
 const COMMAND: u32 = 0;
@@ -85,11 +85,12 @@ fn receive(mut socket: &UnixStream) -> io::Result<Vec<u8>> {
 }
 
 impl Sway {
-    /// `None` unless the socket is that of the compositor whose process is `pid`.
-    pub fn connect(path: &Path, pid: u32, events: &Arc<Events>) -> Option<Self> {
-        let subscription = UnixStream::connect(path).ok()?;
-        let peer = rustix::net::sockopt::socket_peercred(&subscription).map_or(0, |peer| peer.pid.as_raw_pid() as u32);
-        (peer == pid).then_some(())?;
+    /// `None` unless this compositor has such a socket: the one `named`, or one of the usual name.
+    pub fn connect(named: Option<&Path>, link: &Link, events: &Arc<Events>) -> Option<Self> {
+        let usual =
+            link.path.with_file_name(format!("sway-ipc.{}.{}.sock", rustix::process::getuid().as_raw(), link.pid));
+        let open = |path| Some((path, UnixStream::connect(path).ok().filter(|socket| peer(socket) == link.pid)?));
+        let (path, subscription) = named.into_iter().chain([&*usual]).find_map(open)?;
         send(&subscription, SUBSCRIBE, r#"["window", "workspace"]"#).ok()?;
         let (socket, events) = (subscription.try_clone().ok()?, events.clone());
         std::thread::spawn(move || {

@@ -1,6 +1,7 @@
 //! Windows whose places are unknown: as apps list them over accessibility, and as `wlr-foreign-toplevel` does.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use deskhand_core::{Code, Deadline, Events, Result, Window, WindowAction};
 use parking_lot::Mutex;
@@ -18,8 +19,15 @@ use crate::shell::{Scene, Shell, Surface, closed};
 /// The windows that apps list over accessibility.
 pub type Accessible = Box<dyn Fn(Deadline) -> Vec<Window> + Send + Sync>;
 
+pub struct Toplevel {
+    pub handle: Handle,
+    pub surface: Surface,
+    /// Rises when it loses the focus.
+    pub slipped: Arc<AtomicBool>,
+}
+
 /// The one that last had the focus comes first.
-type Handles = Arc<Mutex<Vec<(Handle, Surface)>>>;
+pub type Handles = Arc<Mutex<Vec<Toplevel>>>;
 
 pub struct Toplevels {
     link: Arc<Link>,
@@ -27,44 +35,54 @@ pub struct Toplevels {
     managed: Option<(WlSeat, Handles)>,
 }
 
-fn update(handles: &mut Vec<(Handle, Surface)>, id: u64, event: Event) {
-    let Some(index) = handles.iter().position(|(_, surface)| surface.id == id) else { return };
+fn update(handles: &mut Vec<Toplevel>, id: u64, event: Event) {
+    let Some(index) = handles.iter().position(|known| known.surface.id == id) else { return };
     match event {
-        Event::Title { title } => handles[index].1.title = title,
-        Event::AppId { app_id } => handles[index].1.class = app_id,
+        Event::Title { title } => handles[index].surface.title = title,
+        Event::AppId { app_id } => handles[index].surface.class = app_id,
         Event::Parent { parent } => {
-            let owner = handles.iter().find(|(handle, _)| Some(handle) == parent.as_ref());
-            handles[index].1.owner = owner.map(|(_, owner)| owner.id);
+            let owner = handles.iter().find(|known| Some(&known.handle) == parent.as_ref());
+            handles[index].surface.owner = owner.map(|owner| owner.surface.id);
         }
         Event::State { state } => {
             let has = |wanted: State| state.as_chunks().0.contains(&(wanted as u32).to_ne_bytes());
-            let surface = &mut handles[index].1;
+            let surface = &mut handles[index].surface;
             (surface.focused, surface.minimized) = (has(State::Activated), has(State::Minimized));
             if surface.focused {
                 handles[..=index].rotate_right(1);
+            } else {
+                handles[index].slipped.store(true, Ordering::SeqCst);
             }
         }
-        Event::Closed => handles.remove(index).0.destroy(),
+        Event::Closed => handles.remove(index).handle.destroy(),
         _ => {}
     }
 }
 
+/// `None` where the protocol is not offered.
+pub fn follow(link: &Link, events: &Arc<Events>) -> Option<Handles> {
+    let (handles, events, count) = (Handles::default(), events.clone(), Mutex::new(0));
+    let known = handles.clone();
+    let announced = On::<Manager, Handle>::parent(move |event| {
+        let manager::Event::Toplevel { toplevel } = event else { return };
+        *count.lock() += 1;
+        let (id, handles, events) = (*count.lock(), known.clone(), events.clone());
+        adopt(&toplevel, move |event| {
+            update(&mut handles.lock(), id, event);
+            events.windows_changed();
+        });
+        known.lock().push(Toplevel {
+            handle: toplevel,
+            surface: Surface { id, unplaced: true, ..Surface::default() },
+            slipped: Arc::default(),
+        });
+    });
+    link.bind(3, announced).map(|_| handles)
+}
+
 impl Toplevels {
     pub fn new(link: &Arc<Link>, accessible: Accessible, events: &Arc<Events>) -> Self {
-        let (handles, events, count) = (Handles::default(), events.clone(), Mutex::new(0));
-        let known = handles.clone();
-        let announced = On::<Manager, Handle>::parent(move |event| {
-            let manager::Event::Toplevel { toplevel } = event else { return };
-            *count.lock() += 1;
-            let (id, handles, events) = (*count.lock(), known.clone(), events.clone());
-            adopt(&toplevel, move |event| {
-                update(&mut handles.lock(), id, event);
-                events.windows_changed();
-            });
-            known.lock().push((toplevel, Surface { id, unplaced: true, ..Surface::default() }));
-        });
-        let managed = link.bind(3, announced).and_then(|_| Some((link.seat()?, handles)));
-        Self { link: link.clone(), accessible, managed }
+        Self { link: link.clone(), accessible, managed: link.seat().zip(follow(link, events)) }
     }
 
     pub fn is_offered(link: &Link) -> bool {
@@ -86,7 +104,7 @@ impl Shell for Toplevels {
             return Ok(Scene { surfaces: accessible.into_iter().map(surface).collect(), pointer: None });
         };
         // The protocol names neither process nor size. A title that two processes share tells nothing.
-        let completed = |(_, surface): &(Handle, Surface)| {
+        let completed = |Toplevel { surface, .. }: &Toplevel| {
             let mut same = accessible.iter().filter(|window| window.title == surface.title);
             match same.next().filter(|first| same.all(|other| other.pid == first.pid)) {
                 Some(window) => Surface { pid: window.pid, bounds: window.bounds, ..surface.clone() },
@@ -104,7 +122,8 @@ impl Shell for Toplevels {
             )
         };
         let (seat, handles) = self.managed.as_ref().ok_or_else(unsupported)?;
-        let (handle, _) = handles.lock().iter().find(|(_, known)| known.id == surface.id).ok_or_else(closed)?.clone();
+        let handle =
+            handles.lock().iter().find(|known| known.surface.id == surface.id).ok_or_else(closed)?.handle.clone();
         match action {
             WindowAction::Raise => handle.activate(seat),
             WindowAction::Minimize => handle.set_minimized(),

@@ -16,7 +16,7 @@ const STEP: usize = 160;
 /// Bytes of a failure's own message.
 const MESSAGE: usize = 4_000;
 /// Bytes of a reply that are kept free for notes.
-const NOTES: usize = 600;
+const NOTES: usize = 1_000;
 
 pub type Ending = std::result::Result<Returned, Failure>;
 
@@ -57,6 +57,8 @@ pub struct Record {
     /// The first takeover, and how many there were.
     takeovers: Option<(String, usize)>,
     secret: bool,
+    /// The engine says it only once, so it must not end with the step that got it.
+    notice: Option<String>,
     captured: Option<Picture>,
     shown: Option<Picture>,
     shown_count: usize,
@@ -94,13 +96,25 @@ impl Record {
         let acted = std::mem::take(&mut self.acting);
         let outcome = match result {
             Ok(outcome) => outcome,
-            Err(error) => return self.sent = self.sent.max(Some(error.sent)),
+            Err(error) if error.sent == Sent::No => return,
+            Err(Error { code, sent, .. }) => {
+                self.sent = self.sent.max(Some(*sent));
+                return self.list(format!("{}{} failed with {code} (sent: {sent})", at(self.line), command.name()));
+            }
         };
         let told = outcome.text.lines().next().filter(|_| acted).unwrap_or(command.name());
         let step = format!("{}{}", at(self.line), cut(told, STEP));
         if outcome.route == Some(Route::Takeover) {
             self.takeovers.get_or_insert_with(|| (step.clone(), 0)).1 += 1;
         }
+        self.list(step);
+        self.sent = self.sent.max(acted.then_some(Sent::Yes));
+        self.secret |= outcome.secret;
+        self.notice = self.notice.take().or(outcome.notice.clone());
+        self.captured = outcome.image.clone().or(self.captured.take());
+    }
+
+    fn list(&mut self, step: String) {
         match self.steps.back_mut() {
             Some((last, times)) if *last == step => *times += 1,
             _ => self.steps.push_back((step, 1)),
@@ -109,9 +123,6 @@ impl Record {
             self.steps.pop_front();
         }
         self.step_count += 1;
-        self.sent = self.sent.max(acted.then_some(Sent::Yes));
-        self.secret |= outcome.secret;
-        self.captured = outcome.image.clone().or(self.captured.take());
     }
 
     pub fn reply(&mut self, ending: Ending) -> Result<Outcome> {
@@ -129,7 +140,9 @@ impl Record {
         if self.shown_count > 1 {
             parts.push(format!("(a reply holds one image: this is the last of {})", self.shown_count));
         }
+        parts.extend(self.notice.iter().map(|notice| format!("note: {notice}")));
         Ok(Outcome {
+            notice: self.notice.take(),
             image: self.shown.take(),
             value,
             printed: std::mem::take(&mut self.printed),
@@ -146,6 +159,7 @@ impl Record {
     fn explain(&self, Failure { error, line }: Failure) -> Error {
         let mut lines = vec![format!("{}{}", at(line), cut(&error.message, MESSAGE))];
         lines.extend(self.output(limits::REPLY / 2).map(|printed| format!("It had printed:\n{printed}")));
+        lines.extend(self.notice.iter().map(|notice| format!("note: {notice}")));
         if self.forgot {
             lines.push("The variables of earlier scripts are gone; refs and frames still hold.".into());
         }

@@ -24,6 +24,8 @@ impl Driver for Clicks {
             _ if context.cancel.is_cancelled() => Err(Code::ControlStopped.because("cancelled")),
             _ if context.read_only => Err(Code::NotAllowed.because("read-only")),
             "missing" => Err(Code::NotFound.because("no such element")),
+            "half" => Err(Code::Timeout.because("no answer").sent(Sent::Maybe)),
+            "first" => Ok(Outcome { notice: Some("this desktop is private".into()), ..Outcome::default() }),
             "stop" => Err(Code::ControlStopped.because("the person stopped it")),
             _ => {
                 self.0.lock().push(target.clone());
@@ -106,6 +108,24 @@ fn a_failure_names_its_line_and_the_steps_that_had_run() {
     assert_eq!(client.clicked(), ["e1", "e2"]);
     assert!(client.error("await wait(1);\n\nassert(false, 'no')").message.starts_with("line 3: AssertionError: no"));
     assert!(client.error("1;\nawait wait(() => false, {timeout: 5})").message.starts_with("line 2: what wait()"));
+}
+
+#[test]
+fn a_notice_and_input_that_may_have_been_sent_are_not_lost() {
+    let client = Client::new();
+    assert_eq!(client.text("await computer.ref('first').click(); 1"), "1\nnote: this desktop is private");
+    let error = client.error("await computer.ref('half').click().catch(() => {});\nthrow new Error('late')");
+    assert!(error.message.ends_with("1 step had run:\n  line 1: click failed with TIMEOUT (sent: maybe)"), "{error}");
+    assert_eq!(error.sent, Sent::Maybe);
+}
+
+#[test]
+fn close_ends_one_script_s_use_of_the_desktop() {
+    let client = Client::new();
+    assert!(client.error("await computer.close(); await computer.ref('e1').click()").message.contains("closed"));
+    client.text("await computer.ref('e2').click()");
+    assert_eq!(client.clicked().last().unwrap(), "e2");
+    assert!(!client.clicked().contains(&"e1".into()));
 }
 
 #[test]

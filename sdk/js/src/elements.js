@@ -211,7 +211,9 @@ export class Element extends Target {
 
 /** A ref that has not been read. Its helpers work at once; awaiting it gives the element. */
 export class Ref extends Target {
-  /** @type {Promise<Element>["then"]} */
+  /** @template [Done=Element], [Failed=never]
+   * @param {(element: Element) => Done | PromiseLike<Done>} [resolve]
+   * @param {(error: any) => Failed | PromiseLike<Failed>} [reject] */
   // biome-ignore lint/suspicious/noThenProperty: a ref is both a handle and something to await.
   then(resolve, reject) {
     return this.element().then(resolve, reject);

@@ -36,8 +36,14 @@ export function nodeSession(connection) {
   /** @type {Session} */
   const session = new Session({
     platform: process.platform,
-    send: (request, milliseconds) => connection.send(request, milliseconds),
     limits: () => running.getStore() ?? {},
+
+    async send(request, milliseconds) {
+      const reply = await connection.send(request, milliseconds);
+      if (reply.ok?.notice) process.emitWarning(reply.ok.notice, "DeskhandNotice");
+      if (reply.ok?.route === "takeover") repl()?.write(reply.ok.text);
+      return reply;
+    },
 
     /** @returns {Promise<any>} */
     async within(limits, work) {

@@ -99,6 +99,15 @@ def test_a_screenshot_shows_once_in_a_notebook(private_desktop):
     assert [line.split()[-1] for line in python("-c", code).splitlines() if "images" in line] == ["1", "1", "2"]
 
 
+def test_a_desktop_that_was_started_unasked_is_named_and_opens_files(caplog, tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Buy tea.")
+    with connect() as computer:
+        editor = computer.apps.open(notes, app="mousepad")["window"] or computer.window(app="mousepad", wait=10_000)
+        expect(editor).toContainText("Buy tea.", timeout=60_000)
+    assert ["private" in message for message in caplog.messages] == [True]
+
+
 def test_the_examples_do_what_they_say(tmp_path):
     assert "textarea" in python("examples/look.py", "mousepad", tmp_path / "window.png")
     assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")

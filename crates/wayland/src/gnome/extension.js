@@ -6,7 +6,7 @@
 const { Clutter, Gio, GLib, Meta, Shell } = imports.gi;
 
 const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, MENU, DROPDOWN_MENU, POPUP_MENU, COMBO, OVERRIDE_OTHER } = Meta.WindowType;
-const BUTTONS = { 0x110: 1, 0x111: 3, 0x112: 2, 0x113: 8, 0x114: 9 };
+const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
 

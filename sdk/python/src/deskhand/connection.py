@@ -56,6 +56,11 @@ def _flags(options: Options) -> list[str]:
     ]
 
 
+def _plain(value: Any) -> object:
+    """Paths, and NumPy's numbers and arrays."""
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+
+
 class _Server:
     """The process and its calls. Its thread does not keep the connection alive."""
 
@@ -135,7 +140,7 @@ class Connection:
     def send(self, request: Mapping[str, object]) -> tuple[int, Future[Reply]]:
         number = next(self._numbers)
         try:
-            line = json.dumps({"id": number, **request}, allow_nan=False, default=os.fspath)
+            line = json.dumps({"id": number, **request}, allow_nan=False, default=_plain)
         except (TypeError, ValueError) as error:
             raise refusal("INVALID_ARGUMENT", f"the arguments are not plain data: {error}") from None
         server, call = self._started(), Future[Reply]()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import logging
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
@@ -13,6 +14,8 @@ from .errors import error_from
 
 if TYPE_CHECKING:
     from .commands import Outcome
+
+log = logging.getLogger("deskhand")
 
 
 class Async:
@@ -46,7 +49,12 @@ class Session:
             raise
         if "error" in reply:
             raise error_from(reply["error"], tool)
-        return reply["ok"]
+        outcome = reply["ok"]
+        if "notice" in outcome:
+            log.warning("%s", outcome["notice"])
+        if outcome.get("route") == "takeover":
+            log.info("%s", outcome["text"])
+        return outcome
 
     async def call(self, tool: str, args: Mapping[str, object]) -> Outcome:
         return cast("Outcome", await self.send(tool, args))

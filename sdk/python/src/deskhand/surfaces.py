@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, SupportsFloat, TypedDict, Unpack
 
 from .commands import Button, Format, Paste, Rect, Selection, WindowInfo
 from .elements import ClickOptions, Element, InputOptions, Locator, Ref, chord, elements_of
@@ -69,7 +69,7 @@ class Surface(Handle[Mode]):
 
     async def _at(self, tool: str, x: float, y: float, options: Mapping[str, object], **args: object) -> None:
         # Without a point, input to a display would land wherever the pointer is.
-        if not (isinstance(x, int | float) and isinstance(y, int | float)):
+        if not (isinstance(x, SupportsFloat) and isinstance(y, SupportsFloat)):
             raise refusal("INVALID_ARGUMENT", "`x` and `y` must be numbers")
         await self._session.act(tool, {**self._pixels(), **options, **args, "x": x, "y": y})
 

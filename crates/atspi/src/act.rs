@@ -46,7 +46,7 @@ pub async fn perform(link: &Link, frame: &Frame, window: &Window, handle: &Handl
 pub async fn selection(link: &Link, frame: &Frame, window: &Window, handle: &Handle) -> Result<Range<usize>> {
     let element = Element::new(link, frame, window, handle).await?;
     let range = element.selected().await?;
-    if Unit::of_offsets(frame.toolkit) == Unit::Character || element.native == Native::PASSWORD_TEXT {
+    if element.unit() == Unit::Character || element.native == Native::PASSWORD_TEXT {
         return Ok(range);
     }
     let (start, end) = (link.text(&element.object, range.start), link.text(&element.object, range.end));
@@ -162,6 +162,10 @@ impl<'a> Element<'a> {
         self.command(&parent, SELECTION, "SelectChild", &[index], to).await
     }
 
+    fn unit(&self) -> Unit {
+        Unit::of_offsets(self.toolkit, self.native.role())
+    }
+
     fn in_browser(&self) -> bool {
         matches!(self.toolkit, Toolkit::Chromium | Toolkit::Firefox)
     }
@@ -211,7 +215,7 @@ impl<'a> Element<'a> {
         // The app may have shortened or completed it.
         let (after, caret) = (self.link.text_length(object), self.link.get(object, TEXT, "CaretOffset"));
         let added = natural(after.await).unwrap_or(0).saturating_sub(before);
-        let behind = start + added.min(Unit::of_offsets(self.toolkit).length(text));
+        let behind = start + added.min(self.unit().length(text));
         if natural(caret.await) != Some(behind) {
             let _ = self.link.command::<bool>(object, TEXT, "SetCaretOffset", &[int(behind)]).await;
         }
@@ -238,7 +242,7 @@ impl<'a> Element<'a> {
         if self.in_browser() && self.state.contains(State::EDITABLE) && !self.state.contains(State::FOCUSED) {
             self.focus().await?;
         }
-        let (mut start, mut end, unit) = (range.start, range.end, Unit::of_offsets(self.toolkit));
+        let (mut start, mut end, unit) = (range.start, range.end, self.unit());
         if unit != Unit::Character && self.native != Native::PASSWORD_TEXT {
             let length = natural(link.text_length(object).await).unwrap_or(0);
             let text = self.asked(link.text(object, length.min(end.saturating_mul(2))).await)?;

@@ -151,12 +151,12 @@ impl App {
         let about = link.run(async {
             let name = link.get::<String>(&self.root, APPLICATION, "ToolkitName");
             let version = link.get::<String>(&self.root, APPLICATION, "Version");
-            let toolkit = toolkit::named(&name.await?, &version.await.unwrap_or_default());
+            let toolkit = toolkit::named(&name.await?, &version.await.unwrap_or_default(), self.pid);
             if matches!(toolkit, Toolkit::Qt | Toolkit::Gtk4) {
                 return Ok(About { toolkit, direct: None });
             }
             // Chromium takes this question as the sign that somebody wants its pages.
-            link.call::<()>(&self.root, ACCESSIBLE, "GetAttributes", &[]);
+            link.attributes(&self.root);
             match link.call(&self.root, APPLICATION, "GetApplicationBusAddress", &[]).await {
                 Err(Fault::Silent) => Err(Fault::Silent),
                 address => Ok(About { toolkit, direct: address.ok() }),

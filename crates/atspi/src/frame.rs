@@ -29,6 +29,8 @@ pub struct Frame {
     pub popups: Vec<Object>,
     pub toolkit: Toolkit,
     pub coordinates: Coordinates,
+    /// Of the window, in its own units.
+    pub height: i32,
     /// Units of the window for each of the app's.
     scale: f64,
     /// The window's corner, in the app's scaled coordinates.
@@ -159,7 +161,15 @@ impl Frame {
         let popups = others().filter(|other| other.is_popup() && !other.extents.is_empty() && owns(other));
         let popups = popups.map(|popup| popup.object.clone()).collect();
         let scale = scale(toolkit, top.extents, window.bounds);
-        let mut frame = Self { top: top.clone(), popups, toolkit, coordinates, scale, origin: Point::default() };
+        let mut frame = Self {
+            top: top.clone(),
+            popups,
+            toolkit,
+            coordinates,
+            height: window.bounds.height,
+            scale,
+            origin: Point::default(),
+        };
         frame.origin = frame.corner(link, window).await;
         Ok(Some(frame))
     }

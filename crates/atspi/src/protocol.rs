@@ -66,6 +66,10 @@ impl Link {
         self.call(object, ACCESSIBLE, "GetInterfaces", &[])
     }
 
+    pub fn attributes(&self, object: &Object) -> Call<'_, Vec<(String, String)>> {
+        self.call(object, ACCESSIBLE, "GetAttributes", &[])
+    }
+
     pub fn parent(&self, object: &Object) -> Call<'_, Object> {
         self.get(object, ACCESSIBLE, "Parent")
     }

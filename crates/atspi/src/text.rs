@@ -1,6 +1,6 @@
 //! The units in which toolkits count text.
 
-use deskhand_core::Toolkit;
+use deskhand_core::{Role, Toolkit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
@@ -10,9 +10,11 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub fn of_offsets(toolkit: Toolkit) -> Self {
+    pub fn of_offsets(toolkit: Toolkit, role: Role) -> Self {
         match toolkit {
-            Toolkit::Qt | Toolkit::LibreOffice | Toolkit::Java => Self::Utf16,
+            Toolkit::Qt | Toolkit::Java => Self::Utf16,
+            // Its fields are GTK's.
+            Toolkit::LibreOffice if !role.holds_text() => Self::Utf16,
             _ => Self::Character,
         }
     }

@@ -42,8 +42,10 @@ fn is_electron(pid: u32) -> bool {
 }
 
 /// By what an app says of itself.
-pub fn named(name: &str, version: &str) -> Toolkit {
+pub fn named(name: &str, version: &str, pid: u32) -> Toolkit {
+    let is_office = || fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with(b"soffice"));
     match name.to_lowercase().as_str() {
+        "gtk" if is_office() => Toolkit::LibreOffice,
         "gtk" if version.starts_with('3') => Toolkit::Gtk3,
         "gtk" => Toolkit::Gtk4,
         "qt" => Toolkit::Qt,

@@ -52,10 +52,12 @@ impl Native {
     pub const STATIC: Self = Self(116);
     pub const LABEL: Self = Self(29);
     pub const LAYERED_PANE: Self = Self(30);
+    pub const PANEL: Self = Self(39);
+    pub const ROOT_PANE: Self = Self(46);
     pub const PASSWORD_TEXT: Self = Self(40);
     pub const RADIO_MENU_ITEM: Self = Self(45);
     pub const TABLE_CELL: Self = Self(56);
-    pub const TEXT: Self = Self(61);
+
     pub const TOGGLE_BUTTON: Self = Self(62);
     pub const VIEWPORT: Self = Self(68);
     pub const WINDOW: Self = Self(69);
@@ -142,6 +144,7 @@ pub fn states(native: Native, role: Role, state: State) -> States {
     states.set(States::COLLAPSED, state.contains(State::EXPANDABLE) && !state.contains(State::EXPANDED));
     states.set(States::SECRET, native == Native::PASSWORD_TEXT);
     if matches!(role, Checkbox | Radio | Switch)
+        || role == Button && state.contains(State::PRESSED)
         || matches!(native, Native::TOGGLE_BUTTON | Native::CHECK_MENU_ITEM | Native::RADIO_MENU_ITEM)
     {
         states |= States::CHECKABLE;
@@ -182,6 +185,8 @@ pub fn actions(role: Role, states: States, native: &[String]) -> Vec<Option<Stri
             None
         }
         // GTK 4 lists its widgets' inner commands, such as `text.undo`, and Chromium a scroll for each direction.
+        // GTK 3 gives a check box in a table descriptions in place of names.
+        name if name.contains(" the ") => None,
         name if name.contains('.') || name.starts_with("scroll") || DEFAULT_ACTIONS.contains(&name) => None,
         name => Some(name.replace(' ', "-")),
     };

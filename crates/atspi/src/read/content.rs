@@ -17,13 +17,30 @@ const EMBEDDED: char = '\u{fffc}';
 
 /// GTK 3 gives a check box in a table the role of a cell.
 pub fn refine_by_actions(role: Role, toolkit: Toolkit, actions: &[String]) -> Role {
-    let toggles = role == Role::Cell && toolkit == Toolkit::Gtk3 && actions.iter().any(|name| name == "toggle");
+    let toggles = role == Role::Cell
+        && matches!(toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice)
+        && actions.iter().any(|name| name == "toggle");
     if toggles { Role::Checkbox } else { role }
 }
 
 fn number(value: f64) -> String {
     // Values pass through single precision in browsers: 0.1 comes back as 0.10000000149.
     if value.fract() == 0.0 { value.to_string() } else { (value as f32).to_string() }
+}
+
+/// Qt's tooltips and labels may be HTML.
+fn plain(text: &str) -> String {
+    if !(text.starts_with('<') && text.trim_end().ends_with('>') && text.contains("</")) {
+        return text.to_owned();
+    }
+    let words = text.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect::<Vec<_>>().join(" ");
+    words
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
 }
 
 impl Walk<'_> {
@@ -40,12 +57,12 @@ impl Walk<'_> {
     }
 
     /// The start of a text, and how many characters follow.
-    pub(super) async fn text(&self, object: &Object) -> Option<(String, usize)> {
+    pub(super) async fn text(&self, object: &Object, role: Role) -> Option<(String, usize)> {
         let length = natural(self.link.text_length(object).await)?;
         if length == 0 {
             return Some((String::new(), 0));
         }
-        let unit = Unit::of_offsets(self.frame.toolkit);
+        let unit = Unit::of_offsets(self.frame.toolkit, role);
         let wanted = self.read.max_text.saturating_mul(if unit == Unit::Utf16 { 2 } else { 1 });
         let text = self.keep(self.link.text(object, length.min(wanted)).await.ok()?);
         let rest =
@@ -55,16 +72,16 @@ impl Walk<'_> {
 
     /// Fills in all but what depends on the children. Gives the text in which they are embedded, if there is one.
     pub(super) async fn content(&self, sighting: &Sighting, place: Place, node: &mut Node) -> Answer<Option<String>> {
-        let Sighting { object, role, native, .. } = sighting;
+        let Sighting { object, role, .. } = sighting;
         let prose = match self.frame.toolkit {
             Toolkit::Chromium => false,
             _ if place.in_page => {
                 !role.is_control() && !matches!(role, Role::Image | Role::Table | Role::Row | Role::List)
             }
-            _ => matches!(role, Role::Paragraph | Role::Heading),
+            _ => {
+                matches!(role, Role::Paragraph | Role::Heading) || *role == Role::Text && self.is(Toolkit::LibreOffice)
+            }
         };
-        let in_rows = matches!(role, Role::Cell | Role::Item) && !place.in_page;
-        let acts = self.read.details || in_rows && self.is(Toolkit::Gtk3);
         let unsure = self.read.details || prose || *role == Role::Combobox;
         let interfaces = unsure.then(|| self.link.interfaces(object));
         let name = self.property(object, "Name");
@@ -76,6 +93,8 @@ impl Walk<'_> {
         if self.is(Toolkit::Gtk4) && *role == Role::Textfield && self.is_masked(object, &node.name).await {
             node.states |= States::SECRET;
         }
+        // Only its action tells a check box in a GTK 3 table from an empty cell.
+        let acts = self.read.details || *role == Role::Cell && self.on_gtk3() && node.name.is_empty();
         let has_text = (role.holds_text() || prose) && !node.is(States::SECRET) && offers(TEXT);
         let has_number = matches!(role, Role::Slider | Role::Spinbutton | Role::Scrollbar | Role::Progress);
         let inner = *role == Role::Scrollbar && self.is(Toolkit::Gtk4);
@@ -88,7 +107,7 @@ impl Walk<'_> {
         // Outside web pages, a combo box goes by its choice.
         let relabel = nameless || *role == Role::Combobox && !place.in_page;
         let (text, actions, label) = join3(
-            async { if has_text { self.text(object).await } else { None } },
+            async { if has_text { self.text(object, *role).await } else { None } },
             maybe((acts && offers(ACTION)).then(|| self.link.action_names(object))),
             async { if relabel { self.label(sighting).await } else { None } },
         )
@@ -100,6 +119,9 @@ impl Walk<'_> {
             node.states |= States::CHECKABLE;
         }
         node.actions = vocabulary::actions(node.role, node.states, &actions).into_iter().flatten().collect();
+        if !self.read.details {
+            node.actions.clear();
+        }
         if *role == Role::Combobox {
             node.value = self.choice(sighting, offers(SELECTION), offers(TEXT)).await;
             if !place.in_page && !self.is(Toolkit::Gtk4) && node.value.as_ref().is_none_or(|value| *value == node.name)
@@ -119,16 +141,13 @@ impl Walk<'_> {
             _ if has_number => node.value = value.map(number),
             _ => {}
         }
-        // Qt's own labels and LibreOffice's are texts that cannot be edited or focused.
-        if *native == Native::TEXT && !sighting.state.intersects(State::EDITABLE | State::FOCUSABLE) && place.in_page {
-            node.role = Role::Text;
-        }
         Ok(None)
     }
 
     fn own_name(&self, name: String, sighting: &Sighting) -> String {
         match self.frame.toolkit {
             Toolkit::Gtk4 => super::gtk4::name(name, sighting),
+            Toolkit::Qt if sighting.role == Role::Button => plain(&name),
             // The figure changes by itself.
             Toolkit::Chromium if sighting.role == Role::Tab => {
                 name.split(" - Memory usage - ").next().unwrap_or_default().to_owned()
@@ -141,24 +160,25 @@ impl Walk<'_> {
     async fn label(&self, sighting: &Sighting) -> Option<String> {
         let (link, object) = (self.link, &sighting.object);
         let relations = link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]);
-        let attributes = sighting
-            .role
-            .holds_text()
-            .then(|| link.call::<Vec<(String, String)>>(object, ACCESSIBLE, "GetAttributes", &[]));
+        let attributes = sighting.role.holds_text().then(|| link.attributes(object));
         let tooltip = self.property(object, "Description").await.ok();
         let labels = relations.await.unwrap_or_default().into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
         let label = labels.flat_map(|(_, labels)| labels).find(Object::exists);
         let label = maybe(label.as_ref().map(|label| self.property(label, "Name"))).await;
+        let label = label.filter(|label| !(self.is(Toolkit::Gtk4) && super::gtk4::is_stock_class(label)));
         let mut attributes = maybe(attributes).await.unwrap_or_default().into_iter();
         let placeholder = attributes.find(|(key, _)| key.starts_with("placeholder")).map(|(_, text)| self.keep(text));
-        [label, placeholder, tooltip].into_iter().flatten().find(|words| !words.is_empty())
+        [label, placeholder, tooltip.map(|tooltip| plain(&tooltip))]
+            .into_iter()
+            .flatten()
+            .find(|words| !words.is_empty())
     }
 
     /// What a combo box shows.
     async fn choice(&self, combo: &Sighting, selects: bool, has_text: bool) -> Option<String> {
         let link = self.link;
         if has_text
-            && let Some((text, _)) = self.text(&combo.object).await
+            && let Some((text, _)) = self.text(&combo.object, Role::Textfield).await
             && !text.is_empty()
             && !text.contains(EMBEDDED)
         {

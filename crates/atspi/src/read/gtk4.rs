@@ -18,18 +18,23 @@ pub fn name(name: String, sighting: &Sighting) -> String {
     if sighting.native == Native::LABEL {
         return name;
     }
-    let humps = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    let word = name.starts_with(|first: char| first.is_ascii_uppercase())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let known = ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix));
-    let unlabelled = !sighting.role.is_pressed() && !matches!(sighting.role, Role::Window | Role::Dialog | Role::Tab);
-    if word && humps && (known || unlabelled) {
-        return String::new();
-    }
-    match name.split_at_checked(name.len() / 2) {
+    let name = match name.split_at_checked(name.len() / 2) {
         Some((once, again)) if again.strip_prefix(' ') == Some(once) => once.to_owned(),
         _ => name,
-    }
+    };
+    let labelled = sighting.role.is_pressed() || matches!(sighting.role, Role::Window | Role::Dialog | Role::Tab);
+    if is_stock_class(&name) || is_class(&name) && !labelled { String::new() } else { name }
+}
+
+fn is_class(name: &str) -> bool {
+    let humps = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    humps
+        && name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+pub fn is_stock_class(name: &str) -> bool {
+    is_class(name) && (name.starts_with("Gtk") || name.starts_with("Adw"))
 }
 
 impl Walk<'_> {

@@ -2,6 +2,7 @@
 
 mod content;
 mod gtk4;
+mod shape;
 mod span;
 mod table;
 
@@ -59,6 +60,9 @@ struct Place {
     in_combo: bool,
     /// Its parent is a combo box that says it is closed. Firefox has its list showing all the same.
     closed: bool,
+    /// Its parent lists its children in another order than they are seen in.
+    unordered: bool,
+    drop: i32,
     in_sheet: bool,
 }
 
@@ -71,6 +75,8 @@ struct Sighting {
     extents: Option<Rect>,
     zoom: Option<f64>,
     showing: bool,
+    /// How far below its extents it is drawn.
+    drop: i32,
 }
 
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
@@ -95,6 +101,10 @@ pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read
 impl Walk<'_> {
     fn is(&self, toolkit: Toolkit) -> bool {
         self.frame.toolkit == toolkit
+    }
+
+    fn on_gtk3(&self) -> bool {
+        self.is(Toolkit::Gtk3) || self.is(Toolkit::LibreOffice)
     }
 
     async fn window(&self, place: Place) -> Answer<Node> {
@@ -129,12 +139,13 @@ impl Walk<'_> {
         if ancestors.last() != Some(&self.frame.top.object) {
             place.clip = None;
         }
-        let probe = Place { scrolled: true, ..Place::default() };
+        let probe = Place { scrolled: true, drop: self.is(Toolkit::LibreOffice).into(), ..Place::default() };
         for sighting in all(ancestors.into_iter().rev().map(|object| self.sight(object, probe))).await {
             if let Ok(mut sighting) = sighting
                 && sighting.native != Native::APPLICATION
             {
                 sighting.role = self.role(sighting.native, sighting.state, place);
+                sighting.drop *= place.drop;
                 // A page's containers can be out of view while their content is not.
                 sighting.showing = place.in_page || self.shows(&sighting, place);
                 place = self.inside(&sighting, place);
@@ -195,16 +206,24 @@ impl Walk<'_> {
 
     async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
         let (state, native) = (self.link.state(&object), self.link.role(&object));
-        let measured = self.read.details || place.scrolled || place.parent == Role::Combobox || self.is(Toolkit::Gtk4);
+        let measured = self.read.details
+            || place.unordered
+            || place.scrolled
+            || place.parent == Role::Combobox
+            || self.is(Toolkit::Gtk4);
         let extents = maybe(measured.then(|| self.link.extents(&object, self.frame.coordinates))).await;
         let (state, native) = (state.await?, native.await?);
         if state.contains(State::DEFUNCT) {
             return Err(Fault::gone());
         }
         let role = self.role(native, state, place);
+
         let starts_page = native == Native::DOCUMENT_WEB && !place.in_page;
         let zoom = if starts_page { self.frame.page_zoom(self.link, &object).await } else { place.zoom };
-        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false };
+
+        let drop =
+            if self.read.details && place.drop != 0 && !self.is_gtk_widget(&object).await { place.drop } else { 0 };
+        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop };
         sighting.showing = sighting.object == self.frame.top.object || self.shows(&sighting, place);
         Ok(sighting)
     }
@@ -229,6 +248,8 @@ impl Walk<'_> {
             offscreen: !sighting.showing && (place.offscreen || !in_page),
             wanted: place.wanted && !sighting.showing,
             parent: role,
+            unordered: false,
+            drop: self.drop_below(sighting),
             in_page,
             in_combo: place.in_combo || role == Role::Combobox,
             closed: in_page && role == Role::Combobox && !sighting.state.contains(State::EXPANDED),
@@ -248,6 +269,13 @@ impl Walk<'_> {
                 return Ok(None);
             }
             let mut sighting = self.sight(object, place).await?;
+            // LibreOffice keeps a flat copy of its menu bar.
+            if sighting.role == Role::MenuBar
+                && self.is(Toolkit::LibreOffice)
+                && sighting.extents.is_some_and(Rect::is_empty)
+            {
+                return Ok(None);
+            }
             if !(sighting.showing || place.wanted || self.read.hidden) {
                 self.seen.borrow_mut().remove(&sighting.object);
                 return Ok(self.overflowing(&sighting, place).await);
@@ -264,6 +292,7 @@ impl Walk<'_> {
                 node.role = below.role;
             }
             self.finish(&sighting, words?, &mut node).await;
+            self.reshape(&sighting, place, &mut node);
             Ok(Some(node))
         }
         .boxed_local()
@@ -274,9 +303,8 @@ impl Walk<'_> {
         node.native_role = sighting.native.name().into();
         node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
         node.states.set(States::OFFSCREEN, !sighting.showing);
-        let extents = sighting.extents.filter(|_| self.read.details);
-        node.bounds =
-            extents.and_then(|extents| self.frame.local(scaled(extents, sighting.zoom.map_or(1.0, f64::recip))));
+        let extents = sighting.extents.map(|extents| scaled(extents, sighting.zoom.map_or(1.0, f64::recip)));
+        node.bounds = extents.and_then(|extents| Some(self.frame.local(extents)?.moved(0, sighting.drop)));
         node
     }
 
@@ -322,6 +350,8 @@ impl Walk<'_> {
             return node.omitted = Some(Omitted::Limit);
         }
         inside.crowded |= count > CROWD;
+        inside.unordered = (2 + usize::from(sighting.native == Native::PANEL)..=FEW).contains(&count)
+            && self.is_unordered(sighting, place);
         let has_rows = matches!(role, Role::Table | Role::Tree | Role::List);
         let page = self.read.first_row.filter(|_| place.depth == 0 && has_rows);
         let spans = match page {
@@ -331,6 +361,12 @@ impl Walk<'_> {
         };
         inside.wanted |= page.is_some();
         let read = self.visit_spans(&sighting.object, inside, &listed, spans, node).await;
+        if inside.unordered {
+            shape::put_in_reading_order(&mut node.children);
+        }
+        if !self.read.details {
+            node.children.iter_mut().for_each(|child| child.bounds = None);
+        }
         if has_rows && self.is(Toolkit::Gtk4) && count >= gtk4::LIVE_ROWS {
             node.rows = self.estimate_rows(sighting, &read).await;
             return;
@@ -423,6 +459,11 @@ impl Walk<'_> {
                 true
             }
             Role::Image => self.is(Toolkit::Gtk4),
+            // The entries of a closed menu are all hidden, and they can be hundreds.
+            Role::Menu if matches!(place.parent, Role::MenuBar | Role::Menu) && self.on_gtk3() => {
+                let open = sighting.state.intersects(State::SELECTED | State::EXPANDED | State::FOCUSED);
+                !(open || place.in_page || place.wanted || self.read.hidden)
+            }
             _ => sighting.native == Native::PASSWORD_TEXT,
         }
     }

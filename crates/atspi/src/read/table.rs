@@ -16,7 +16,7 @@ use crate::wire::{Arg, Object};
 /// Up to so many columns are read whether or not they are in view.
 const FEW_COLUMNS: usize = 24;
 /// Rows or columns measured in one step of finding the edge of the view.
-const STRIDE: usize = 16;
+const STRIDE: usize = 8;
 /// More rows or columns than any screen shows, the hidden ones between them included.
 const MAX_SPAN: usize = 2048;
 
@@ -130,7 +130,7 @@ impl Walk<'_> {
     }
 
     async fn headers(&self, grid: &Grid<'_>, columns: &[usize], single: bool) -> Vec<Node> {
-        if grid.sheet || single || self.is(Toolkit::LibreOffice) {
+        if grid.sheet || single {
             return Vec::new();
         }
         let place = Place { wanted: false, ..grid.place };
@@ -170,10 +170,11 @@ impl Walk<'_> {
         let Some(object) = existing(self.link.cell(grid.table, row, column).await) else { return Ok(None) };
         let state = self.link.state(&object);
         let extents = self.read.details.then(|| self.link.extents(&object, self.frame.coordinates));
-        let text = self.text(&object).await;
+        let text = self.text(&object, Role::Cell).await;
         let (state, extents) = (state.await?, crate::link::maybe(extents).await);
         let (native, role, showing) = (Native::TABLE_CELL, Role::Cell, !place.offscreen);
-        let cell = Sighting { object: grid.table.clone(), native, role, state, extents, zoom: place.zoom, showing };
+        let Place { zoom, drop, .. } = place;
+        let cell = Sighting { object: grid.table.clone(), native, role, state, extents, zoom, showing, drop };
         let mut node = self.blank(&cell, Part::SheetCell(row, column));
         node.name = address(row, column);
         (node.value, node.value_rest) = text.map_or((None, 0), |(text, rest)| (Some(text), rest));
@@ -206,11 +207,12 @@ impl Walk<'_> {
         let first_columns = || (0..grid.columns.min(FEW_COLUMNS)).collect();
         let Some(view) = grid.view.filter(|_| grid.rows > 0) else { return (Vec::new(), first_columns()) };
         // Points down a diagonal meet each frozen pane, whatever headers and gaps there are.
-        let points = [(1, 1), (4, 4), (2, 8), (12, 16), (32, 32), (8, 48), (60, 60)];
+        let points = [(4, 4), (2, 8), (12, 16), (32, 32), (8, 48), (4, 63)];
         let along =
             |start: i32, length: i32, share: i32| start.saturating_add(length / 64 * share + length % 64 * share / 64);
-        let hits =
-            all(points.map(|(x, y)| self.cell_at(grid, along(view.x, view.width, x), along(view.y, view.height, y))));
+        let points = points.map(|(x, y)| (along(view.x, view.width, x), along(view.y, view.height, y)));
+        let corners = [(view.x.saturating_add(1), view.y.saturating_add(1)), (view.right() - 2, view.bottom() - 2)];
+        let hits = all(points.into_iter().chain(corners).map(|(x, y)| self.cell_at(grid, x, y)));
         let mut hits: Vec<_> = hits
             .await
             .into_iter()
@@ -244,7 +246,10 @@ async fn spread(
     shows: impl AsyncFn(usize) -> Option<bool>,
 ) -> Vec<usize> {
     let mut known = std::collections::BTreeMap::new();
-    let mut next: Vec<Range<usize>> = seeds.map(|seed| seed.saturating_sub(2)..seed + 3).collect();
+    let seeds: Vec<usize> = seeds.collect();
+    // LibreOffice gives no extents beyond the view either, so a gap is crossed only on the way to another seed.
+    let between = |index: usize| seeds.iter().any(|seed| *seed < index) && seeds.iter().any(|seed| *seed > index);
+    let mut next: Vec<Range<usize>> = seeds.iter().map(|seed| seed.saturating_sub(2)..seed + 3).collect();
     while known.len() < MAX_SPAN {
         let mut indices: Vec<usize> =
             next.drain(..).flatten().filter(|index| *index < total && !known.contains_key(index)).collect();
@@ -255,7 +260,7 @@ async fn spread(
         }
         let answers = all(indices.iter().map(|index| shows(*index))).await;
         known.extend(indices.into_iter().zip(answers));
-        for (index, _) in known.iter().filter(|(_, shows)| **shows != Some(false)) {
+        for (index, _) in known.iter().filter(|(index, shows)| shows.unwrap_or_else(|| between(**index))) {
             if !known.contains_key(&(index + 1)) {
                 next.push(index + 1..index + 1 + STRIDE);
             }

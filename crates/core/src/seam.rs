@@ -93,6 +93,12 @@ pub trait Capture: Send + Sync {
     /// the window's bounds, grown to hold the popups.
     fn window(&self, window: &Window, deadline: Deadline) -> Result<Image>;
 
+    /// Keeps a covered window drawing, as a browser updates its tree only while it draws. True if it had stopped.
+    /// Called before every read of a browser.
+    fn keep_drawing(&self, _window: &Window, _deadline: Deadline) -> bool {
+        false
+    }
+
     /// What the person sees in `area`, which is in desktop coordinates.
     fn screen(&self, area: Rect, deadline: Deadline) -> Result<Image>;
 }

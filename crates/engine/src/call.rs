@@ -10,12 +10,16 @@ use parking_lot::MutexGuard;
 use crate::Policy;
 use crate::lease::Turn;
 use crate::memory::Memory;
+use crate::routes::BROWSERS;
 use crate::session::Client;
+use crate::view::text::word;
 
 /// How long an app may take over one request before it counts as frozen.
 const ANSWER: Duration = Duration::from_secs(4);
 /// Apps miss events, so a wait looks again at least this often.
 const LONGEST_NAP: Duration = Duration::from_millis(200);
+/// A browser sends changes of its tree at most this far apart.
+const CATCH_UP: Duration = Duration::from_millis(160);
 
 pub const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -103,14 +107,27 @@ impl<'a> Call<'a> {
     }
 
     pub fn read(&self, window: &Window, read: &Read) -> Result<Node> {
-        self.backend.tree.read(window, read, soon())
+        let (tree, deadline) = (&self.backend.tree, soon());
+        let is_browser = read.root.is_none() && BROWSERS.contains(&tree.facts(window, deadline).toolkit);
+        if is_browser && self.backend.capture.keep_drawing(window, deadline) {
+            // What changed while it did not draw is on its way.
+            tree.watch(window, deadline);
+            let until = Instant::now() + 4 * CATCH_UP;
+            while self.events().wait(self.events().mark(Some(window.pid)), until.min(Instant::now() + CATCH_UP)) {}
+        }
+        tree.read(window, read, deadline)
     }
 
     /// What the window shows, with its changes signalled from now on.
     pub fn tree(&self, window: &Window) -> Result<Node> {
         let deadline = soon();
         self.backend.tree.watch(window, deadline);
-        self.backend.tree.read(window, &Read::default(), deadline)
+        if deadline.passed() {
+            return Err(
+                Code::AppNotResponding.because(format!("{} does not answer; try again later", word(&window.app)))
+            );
+        }
+        self.read(window, &Read::default())
     }
 
     /// One element with its bounds and actions, and `depth` levels below it.

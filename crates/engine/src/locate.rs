@@ -184,8 +184,7 @@ impl Call<'_> {
             count => {
                 let lines = self.lines(window, found.iter().map(|found| &found.node));
                 let more = if count > CANDIDATES { "\n…" } else { "" };
-                Err(Code::Ambiguous
-                    .because(format!("{} matches {count} elements; use a ref:{lines}{more}", target)))
+                Err(Code::Ambiguous.because(format!("{} matches {count} elements; use a ref:{lines}{more}", target)))
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::{CANVAS_COLOUR, Mcp, Reply, Toolkit, Witness};
+use deskhand_testkit::{CANVAS_COLOUR, Cover, Mcp, Reply, Toolkit, Witness};
 use serde_json::{Value, json};
 
 use crate::support_table::{Column, cell};
@@ -86,7 +86,7 @@ const ACTIONS: &[Action] = &[
     ("set a password", |run| run.expect("set", json!({"target": r#"textfield "Password""#, "value": "hunter2"}), "Password", "hunter2")),
     ("set a checkbox", |run| run.expect("set", json!({"target": r#"checkbox "Subscribe""#, "value": "true"}), "Subscribe", true)),
     ("set a radio button", |run| run.expect("set", json!({"target": r#""Large""#, "value": "true"}), "Size", "Large")),
-    ("set a combo box", |run| run.expect("set", json!({"target": r#"combobox"#, "value": "blue"}), "Colour", "Blue")),
+    ("set a combo box", |run| run.expect("set", json!({"target": r#"combobox "Colour""#, "value": "blue"}), "Colour", "Blue")),
     ("set a slider", |run| run.expect("set", json!({"target": r#"slider"#, "value": "65"}), "Volume", 65)),
     ("set a spin button", |run| run.expect("set", json!({"target": r#"spinbutton "Quantity""#, "value": "12"}), "Quantity", 12)),
     ("click a row", |run| run.expect("click", json!({"target": r#"row "Item 3""#}), "Selected", json!([3]))),
@@ -102,7 +102,7 @@ const ACTIONS: &[Action] = &[
     }),
     ("answer a modal dialog", |run| {
         let opened = run.call("click", json!({"target": r#"button "Open dialog""#}));
-        let reply = if opened.is_error { opened } else { run.mcp.call("click", json!({"target": opened.ref_of(r#"button "OK""#)})) };
+        let reply = if opened.text.contains(r#"button "OK""#) { run.mcp.call("click", json!({"target": opened.ref_of(r#"button "OK""#)})) } else { opened };
         (reply, Box::new(|app| app.value("Dialog") == "OK"))
     }),
     ("click a pixel", |run| run.on_canvas("click", json!({}), 1, json!({"event": "release", "button": 1, "x": 60, "y": 50}))),
@@ -111,6 +111,15 @@ const ACTIONS: &[Action] = &[
     ("drag along pixels", |run| run.on_canvas("drag", json!({}), 1, json!({"event": "release", "x": 120, "y": 90}))),
     ("wheel at a pixel", |run| run.on_canvas("scroll", json!({"direction": "up"}), 1, json!({"event": "wheel", "direction": "up"}))),
 ];
+
+/// Polls, so that one run can report all its faults.
+fn holds_soon(mut holds: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + Duration::from_secs(10);
+    while !holds() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    holds()
+}
 
 fn column(toolkit: Toolkit) {
     let desktop = crate::desktop();
@@ -127,17 +136,15 @@ fn column(toolkit: Toolkit) {
         cover.clear();
         run.app.clear();
         let (reply, agrees) = action(&mut run);
-        let (route, deadline) = (cell(&reply), Instant::now() + Duration::from_secs(10));
-        while !reply.is_error && !agrees(&run.app) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        let honest = if reply.is_error { reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED") } else { agrees(&run.app) };
+        let route = cell(&reply);
+        let honest = if reply.is_error { reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED") } else { holds_soon(|| agrees(&run.app)) };
         // A window manager gives a new dialog the focus by itself, until we hand it back.
         let kept_focus = route == "takeover" || name.contains("dialog") || cover.focus_losses() == 0;
+        let focused = |run: &mut Run| run.mcp.ok("list", json!({})).line(Cover::TITLE).contains("(focused)");
+        let kept_focus = kept_focus && holds_soon(|| focused(&mut run));
         if !honest || !kept_focus || !cover.input().is_empty() {
             faults.push(format!("{name}: {}\nfocus kept: {kept_focus}, record: {}", reply.text, Value::from(run.app.record())));
         }
-        cover.assert_undisturbed();
         column.add(name, route);
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));

@@ -78,7 +78,7 @@ impl Step<'_> {
             ways_in.into_iter().filter(|(route, possible)| *possible && forced.is_none_or(|forced| forced == *route));
         let offered: Vec<_> = offered.map(|(route, _)| route).collect();
         let situation = self.situation(&ways, &offered);
-        let (plan, mut why_not) = (plan(&situation)?, String::new());
+        let (plan, mut why_not) = (plan(&situation)?, None);
         for &route in &plan.routes {
             let (sends, caret) = (self.call.sends(), self.call.memory().caret.take());
             let result = match (route, ways.semantic, ways.by_hand) {
@@ -90,7 +90,7 @@ impl Step<'_> {
             };
             match result {
                 Err(error) if declined(&error) && error.sent == Sent::No && self.call.sends() == sends => {
-                    (why_not, self.call.memory().caret) = (error.message, caret);
+                    (why_not, self.call.memory().caret) = (Some(error.message), caret);
                 }
                 result => {
                     self.route.set(Some(self.route.get().map_or(route, |earlier| earlier.max(route))));
@@ -98,7 +98,7 @@ impl Step<'_> {
                 }
             }
         }
-        Err(plan.refusal(&situation, &why_not))
+        Err(plan.refusal(&situation, why_not.as_deref()))
     }
 
     /// The channel stays open for the rest of the step, so that a menu that it opened does too.

@@ -71,7 +71,7 @@ impl Step<'_> {
             || matches!(node.role, Role::Cell | Role::Row | Role::Item | Role::Paragraph | Role::Text | Role::Canvas);
         let by_request: Result<bool> = if asked { taken(if harmless { 500 } else { 1500 }) } else { Ok(false) };
         if !by_request? {
-            if !harmless {
+            if !harmless || !self.permits(hand.route, Gesture::Click, node) {
                 let element = self.call.mention_node(&self.window, node);
                 return Err(Code::Unsupported.because(format!("{element} does not take the keyboard focus")));
             }

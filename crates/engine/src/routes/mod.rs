@@ -109,7 +109,12 @@ pub fn tracks_the_pointer(role: Role) -> bool {
     matches!(role, Role::Slider | Role::Scrollbar | Role::Spinbutton)
 }
 
+/// They update a page, and its tree, only while they draw it.
+pub const BROWSERS: &[Toolkit] = &[Toolkit::Chromium, Toolkit::Electron, Toolkit::Firefox, Toolkit::WebView2];
+
 const EVERYWHERE: &[Rule] = &[
+    Rule::never(Route::Semantic, BROWSERS, &[], "a minimized browser does not update its page")
+        .when(|situation| situation.window.minimized),
     Rule::never(Route::Background, &[], &[], "this desktop has no background input")
         .when(|situation| !situation.desktop.capabilities.background_input),
     Rule::never(Route::Takeover, &[], &[], "this desktop gives no real input (`deskhand doctor` says why)")
@@ -161,7 +166,7 @@ pub fn plan(situation: &Situation) -> Result<Plan> {
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let plan = Plan { routes: ranked.into_iter().map(|(_, route)| route).collect(), why_not };
-    if plan.routes.is_empty() { Err(plan.refusal(situation, "it needs real input")) } else { Ok(plan) }
+    if plan.routes.is_empty() { Err(plan.refusal(situation, None)) } else { Ok(plan) }
 }
 
 pub struct Plan {
@@ -171,14 +176,15 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The error for when no route is left. `otherwise` is the reason if the table gave none.
-    pub fn refusal(&self, situation: &Situation, otherwise: &str) -> deskhand_core::Error {
-        let why = self.why_not.unwrap_or(otherwise);
+    /// The error for when no route is left. `declined` is why the last one that was tried sent nothing.
+    pub fn refusal(&self, situation: &Situation, declined: Option<&str>) -> deskhand_core::Error {
         let forbidden = situation.policy == Takeover::Never && !situation.desktop.private;
         if forbidden && situation.offered.contains(&Route::Takeover) {
+            let why = self.why_not.or(declined).unwrap_or("it needs real input");
             let next = "use `set`, `perform` or `menu`, or leave this step to the person";
             return Code::BackgroundUnavailable.because(format!("{why}, and --takeover is never; {next}"));
         }
+        let why = declined.or(self.why_not).unwrap_or("that route cannot do this");
         Code::Unsupported.because(format!("{why}; try another element or tool"))
     }
 }

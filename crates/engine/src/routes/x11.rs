@@ -1,19 +1,25 @@
 //! What toolkits accept on X11.
 
+use deskhand_core::Role;
 use deskhand_core::Toolkit::*;
 use deskhand_core::outcome::Route::*;
 
 use super::Gesture::*;
 use super::Rule;
 
+const POINTER: &[super::Gesture] = &[Press, Click, ModifiedClick, MultiClick, ContextClick, Hover, Hold, Drag, Wheel];
+
 pub const RULES: &[Rule] = &[
     Rule::never(Background, &[Gtk4], &[], "GTK 4 ignores events sent to its windows"),
     Rule::never(Background, &[Terminal], &[], "this terminal ignores events sent to its window"),
     Rule::never(Background, &[Unknown, Java], &[], "this app is not known to accept events sent to its window"),
+    Rule::never(Background, &[Firefox], POINTER, "Firefox ignores pointer events sent to its windows"),
     Rule::never(Background, &[Qt], &[Wheel], "Qt ignores wheel events sent to its windows"),
     Rule::never(Background, &[], &[], "a minimized window takes no events")
         .when(|situation| situation.window.minimized),
     Rule::never(Semantic, &[Gtk3, LibreOffice], &[Focus], "GTK 3 takes the person's focus along with an element's")
         .when(|situation| !situation.desktop.private),
+    Rule::never(Semantic, &[Gtk4], &[Click], "GTK 4 only highlights an option that is selected this way")
+        .when(|situation| situation.role == Some(Role::Option)),
     Rule::last(Semantic, &[Qt, Gtk4], &[Press], "the accessible press plays an animation first"),
 ];

@@ -87,11 +87,6 @@ pub fn paste(step: &Step, hand: &mut Hand, text: &str, format: Paste) -> Result<
     let on_linux = matches!(step.call.backend.desktop.platform, Platform::X11 | Platform::Wayland);
     let in_terminal =
         step.facts.toolkit == Toolkit::Terminal || step.receiver().is_some_and(|node| node.role == Role::Terminal);
-    if step.facts.toolkit == Toolkit::Terminal && step.call.backend.desktop.platform == Platform::X11 {
-        return Err(
-            Code::Unsupported.because("this terminal has no key that pastes the clipboard, so leave `paste` out")
-        );
-    }
     let _turn = lease(step.call)?;
     let loan = step.call.backend.clipboard.borrow(&formats, soon())?;
     hand.press(if on_linux && in_terminal { "ctrl+shift+v" } else { "cmd+v" })?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use deskhand_core::command::{Key, Paste, Type};
 use deskhand_core::keys::Chord;
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Code, Node, Result, Role, Semantic, States, limits};
+use deskhand_core::{Code, Node, Platform, Result, Role, Semantic, States, Toolkit, limits};
 
 use super::clipboard::paste;
 use crate::act::hand::Hand;
@@ -56,6 +56,12 @@ pub fn type_text<'a>(call: &'a Call<'a>, arguments: &'a Type) -> Result<Outcome>
             }
             _ => {}
         }
+    }
+    if arguments.paste.is_some()
+        && step.facts.toolkit == Toolkit::Terminal
+        && call.backend.desktop.platform == Platform::X11
+    {
+        return Err(Code::Unsupported.because("this terminal has no key that pastes the clipboard; leave `paste` out"));
     }
     let in_textarea = receiver.as_ref().is_some_and(|node| node.role == Role::Textarea);
     let presses_keys = arguments.paste.is_none() && !in_textarea && text.contains(['\n', '\t']);

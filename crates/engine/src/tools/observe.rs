@@ -8,8 +8,9 @@ use deskhand_core::{Code, Node, Read, Result, Role, Window, limits};
 
 use super::screenshot;
 use crate::act::report::UNCHANGED;
-use crate::call::{Call, seconds};
+use crate::call::{Call, seconds, soon};
 use crate::locate::Target;
+use crate::routes::BROWSERS;
 use crate::selector::Selector;
 use crate::view::print::{Printer, shown_value};
 use crate::view::text::{brief, defuse, fitting, fold, quote, tail};
@@ -40,6 +41,9 @@ pub fn run(call: &Call, observe: &Observe) -> Result<Outcome> {
         };
     if let Some(dialog) = blocker(&windows, &window) {
         outcome.text += &format!("\nblocked by the modal {}; observe that", call.mention(dialog));
+    }
+    if window.minimized && BROWSERS.contains(&call.backend.tree.facts(&window, soon()).toolkit) {
+        outcome.text += "\na minimized browser does not update its page; `perform` restore, and observe again";
     }
     call.memory().observe(&window);
     if observe.screenshot == Some(true) {

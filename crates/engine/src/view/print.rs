@@ -53,11 +53,12 @@ pub struct Printer<'a> {
     pub window: WindowKey,
     pub out: String,
     pub truncated: bool,
+    last_actions: Option<(Role, Vec<String>)>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(refs: &'a mut Refs, window: WindowKey) -> Self {
-        Self { refs, window, out: String::new(), truncated: false }
+        Self { refs, window, out: String::new(), truncated: false, last_actions: None }
     }
 
     pub fn number(&mut self, item: &Item) -> u64 {
@@ -96,7 +97,9 @@ impl<'a> Printer<'a> {
         line += &notes(node, number);
         let actions: Vec<_> =
             node.actions.iter().filter(|action| *action != "press").take(8).map(|a| word(a)).collect();
-        if !actions.is_empty() && !node.role.is_control() {
+        // Rows alike have their actions listed once.
+        let listed = self.last_actions.replace((node.role, actions.clone()));
+        if !actions.is_empty() && !node.role.is_control() && listed != self.last_actions {
             let _ = write!(line, " actions={}", actions.join(","));
         }
         self.truncated |= node.omitted.is_some();

@@ -13,7 +13,11 @@ use crate::fake::{Fake, World};
 
 /// An element whose key is its first name.
 pub fn node(role: Role, name: &str) -> Node {
-    Node { name: name.into(), bounds: Some(Rect::new(10, 20, 100, 30)), ..Node::new(NodeId::new(name.to_owned()), role) }
+    Node {
+        name: name.into(),
+        bounds: Some(Rect::new(10, 20, 100, 30)),
+        ..Node::new(NodeId::new(name.to_owned()), role)
+    }
 }
 
 pub fn with(role: Role, name: &str, states: States, value: Option<&str>) -> Node {
@@ -30,7 +34,14 @@ pub fn unnamed(role: Role, key: &str) -> Node {
 
 pub fn window(id: u64, app: &str, title: &str, children: Vec<Node>) -> (Window, Node) {
     let pid = app.bytes().map(u32::from).sum();
-    let window = Window { id: WindowId(id), pid, app: app.into(), title: title.into(), bounds: Rect::new(100, 100, 400, 300), ..Window::default() };
+    let window = Window {
+        id: WindowId(id),
+        pid,
+        app: app.into(),
+        title: title.into(),
+        bounds: Rect::new(100, 100, 400, 300),
+        ..Window::default()
+    };
     (window, holding(node(Role::Window, title), children))
 }
 
@@ -41,11 +52,28 @@ pub fn dialog() -> (Window, Node) {
 
 fn editor() -> Vec<Node> {
     let closed = |role, name| with(role, name, States::OFFSCREEN, None);
-    let row = |name: &str| holding(unnamed(Role::Row, &format!("row {name}")), vec![node(Role::Cell, name), Node { name: "Remove".into(), ..node(Role::Button, &format!("remove {name}")) }]);
-    let file = vec![closed(Role::MenuItem, "Save As…"), with(Role::MenuItem, "Print", States::OFFSCREEN | States::DISABLED, None)];
+    let row = |name: &str| {
+        holding(
+            unnamed(Role::Row, &format!("row {name}")),
+            vec![
+                node(Role::Cell, name),
+                Node { name: "Remove".into(), ..node(Role::Button, &format!("remove {name}")) },
+            ],
+        )
+    };
+    let file = vec![
+        closed(Role::MenuItem, "Save As…"),
+        with(Role::MenuItem, "Print", States::OFFSCREEN | States::DISABLED, None),
+    ];
     vec![
         holding(unnamed(Role::MenuBar, "bar"), vec![holding(node(Role::Menu, "File"), file)]),
-        holding(unnamed(Role::Group, "wrapper"), vec![Node { name: "Name:".into(), ..node(Role::Text, "label") }, with(Role::Textfield, "Name", States::EDITABLE, Some(""))]),
+        holding(
+            unnamed(Role::Group, "wrapper"),
+            vec![
+                Node { name: "Name:".into(), ..node(Role::Text, "label") },
+                with(Role::Textfield, "Name", States::EDITABLE, Some("")),
+            ],
+        ),
         with(Role::Textfield, "Password", States::EDITABLE | States::SECRET, Some("hunter2")),
         with(Role::Textarea, "Notes", States::EDITABLE, Some("one two one")),
         with(Role::Slider, "Volume", States::NUMERIC, Some("20")),
@@ -68,7 +96,11 @@ impl Desk {
         let (mail, inbox) = window(2, "mail", "Inbox", vec![node(Role::Button, "Send")]);
         let mail = (Window { focused: true, bounds: Rect::new(600, 100, 300, 300), ..mail }, inbox);
         let (fake, home) = (Fake::default(), tempfile::tempdir().unwrap());
-        *fake.0.lock() = World { windows: vec![mail, window(1, "editor", "notes.txt", editor())], toolkit: Toolkit::Gtk3, ..World::default() };
+        *fake.0.lock() = World {
+            windows: vec![mail, window(1, "editor", "notes.txt", editor())],
+            toolkit: Toolkit::Gtk3,
+            ..World::default()
+        };
         let backend = fake.clone();
         Self { engine: Engine::new(home.path().into(), Box::new(move |_| Ok(backend.backend()))), fake, home }
     }

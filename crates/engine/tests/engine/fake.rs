@@ -52,7 +52,11 @@ impl World {
     }
 
     fn answering(&self, window: &Window) -> Result<()> {
-        if self.frozen == Some(window.pid) { Err(Code::AppNotResponding.because(format!("{} is frozen", window.app))) } else { Ok(()) }
+        if self.frozen == Some(window.pid) {
+            Err(Code::AppNotResponding.because(format!("{} is frozen", window.app)))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -61,10 +65,25 @@ pub struct Fake(pub Arc<Mutex<World>>);
 
 impl Fake {
     pub fn backend(&self) -> Backend {
-        let capabilities = Capabilities { accessibility: true, background_input: true, real_input: true, ..Default::default() };
-        let desktop = Desktop { platform: Platform::X11, id: "fake".into(), private: self.0.lock().private, capabilities, notice: None };
+        let capabilities =
+            Capabilities { accessibility: true, background_input: true, real_input: true, ..Default::default() };
+        let desktop = Desktop {
+            platform: Platform::X11,
+            id: "fake".into(),
+            private: self.0.lock().private,
+            capabilities,
+            notice: None,
+        };
         let it = Arc::new(self.clone());
-        Backend { desktop, windows: it.clone(), tree: it.clone(), input: it.clone(), capture: it.clone(), clipboard: it.clone(), host: it }
+        Backend {
+            desktop,
+            windows: it.clone(),
+            tree: it.clone(),
+            input: it.clone(),
+            capture: it.clone(),
+            clipboard: it.clone(),
+            host: it,
+        }
     }
 
     fn channel(&self, kind: &'static str) -> Result<Box<dyn Channel>> {
@@ -76,7 +95,11 @@ impl Fake {
 impl Windows for Fake {
     fn list(&self, _: Deadline) -> Result<Vec<Window>> {
         let world = self.0.lock();
-        if world.lost { Err(Code::NoDesktop.because("it ended")) } else { Ok(world.windows.iter().map(|(window, _)| window.clone()).collect()) }
+        if world.lost {
+            Err(Code::NoDesktop.because("it ended"))
+        } else {
+            Ok(world.windows.iter().map(|(window, _)| window.clone()).collect())
+        }
     }
 
     fn displays(&self, _: Deadline) -> Result<Vec<Display>> {
@@ -249,8 +272,17 @@ impl Clipboard for Fake {
 
 impl Host for Fake {
     fn apps(&self, _: Deadline) -> Result<Vec<App>> {
-        let app = |id: &str, name: &str| App { id: id.into(), name: name.into(), path: format!("/bin/{}", name.to_lowercase()), aliases: Vec::new() };
-        Ok(vec![app("org.example.editor", "Editor"), app("org.example.mail", "Mail"), app("org.keepassxc.KeePassXC", "KeePassXC")])
+        let app = |id: &str, name: &str| App {
+            id: id.into(),
+            name: name.into(),
+            path: format!("/bin/{}", name.to_lowercase()),
+            aliases: Vec::new(),
+        };
+        Ok(vec![
+            app("org.example.editor", "Editor"),
+            app("org.example.mail", "Mail"),
+            app("org.keepassxc.KeePassXC", "KeePassXC"),
+        ])
     }
 
     fn program(&self, _: &str) -> Option<App> {

@@ -14,7 +14,12 @@ use crate::desk::{Desk, node};
 
 /// The lines of a reply by their refs, without signs, indents and notes.
 fn lines(reply: &str, signs: &[&str]) -> BTreeSet<String> {
-    let bare = |line: &str| signs.iter().find_map(|sign| line.strip_prefix(sign)).map(|line| line.trim_start().split(" (now ").next().unwrap().to_owned());
+    let bare = |line: &str| {
+        signs
+            .iter()
+            .find_map(|sign| line.strip_prefix(sign))
+            .map(|line| line.trim_start().split(" (now ").next().unwrap().to_owned())
+    };
     reply.lines().skip(1).filter_map(bare).filter(|line| line.starts_with("- ")).collect()
 }
 

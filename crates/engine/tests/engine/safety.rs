@@ -27,7 +27,11 @@ fn inputs() -> Vec<(&'static str, Value)> {
 }
 
 fn other_changes() -> [(&'static str, Value); 3] {
-    [("clipboard", json!({"text": "a"})), ("hold", json!({"keys": "a", "down": true})), ("control", json!({"action": "acquire"}))]
+    [
+        ("clipboard", json!({"text": "a"})),
+        ("hold", json!({"keys": "a", "down": true})),
+        ("control", json!({"action": "acquire"})),
+    ]
 }
 
 #[test]
@@ -49,10 +53,13 @@ fn read_only_refuses_every_change_and_no_read() {
 #[test]
 fn a_denied_app_is_shut_by_every_door() {
     let names = |name: &str| vec![name.to_owned()];
-    for policy in [Policy { deny: names(" Editor"), ..Policy::default() }, Policy { allow: names("MAIL"), ..Policy::default() }] {
+    for policy in
+        [Policy { deny: names(" Editor"), ..Policy::default() }, Policy { allow: names("MAIL"), ..Policy::default() }]
+    {
         let desk = Desk::new();
         let client = desk.client(policy);
-        let reads = ["observe", "screenshot", "wait", "find", "inspect"].map(|tool| (tool, json!({"window": "editor"})));
+        let reads =
+            ["observe", "screenshot", "wait", "find", "inspect"].map(|tool| (tool, json!({"window": "editor"})));
         for (tool, arguments) in inputs().into_iter().chain(reads) {
             client.refused(tool, arguments, Code::NotAllowed);
         }

@@ -122,7 +122,9 @@ fn keys_follow_the_field_that_was_written_to() {
 
 #[test]
 fn each_toolkit_gets_the_route_that_it_accepts() {
-    for (toolkit, first) in [(Toolkit::Gtk3, "sent"), (Toolkit::Chromium, "sent"), (Toolkit::Gtk4, "real"), (Toolkit::Unknown, "real")] {
+    for (toolkit, first) in
+        [(Toolkit::Gtk3, "sent"), (Toolkit::Chromium, "sent"), (Toolkit::Gtk4, "real"), (Toolkit::Unknown, "real")]
+    {
         let desk = Desk::new();
         desk.world().toolkit = toolkit;
         let reply = desk.agent().text("click", json!({"target": "row \"a.txt\"", "count": 2}));

@@ -29,6 +29,10 @@ impl Capture for XCapture {
         Ok(self.window_with_popups(window, deadline)?)
     }
 
+    fn keep_drawing(&self, window: &Window, deadline: Deadline) -> bool {
+        self.uncover(window, deadline).unwrap_or(false)
+    }
+
     fn screen(&self, area: Rect, _deadline: Deadline) -> deskhand_core::Result<Image> {
         let mut image = blank(area)?;
         self.paint_screen(&mut image, area)?;
@@ -39,6 +43,20 @@ impl Capture for XCapture {
 impl XCapture {
     pub fn new(watch: Arc<Watch>) -> Self {
         Self { watch, reader: Mutex::default(), redirects: Redirects::default() }
+    }
+
+    /// The server tells a redirected window that nothing covers it.
+    fn uncover(&self, window: &Window, deadline: Deadline) -> Result<bool> {
+        let (server, id) = (&self.watch.server, xid(window));
+        let Some(frame) = server.lineage(id)?.pop().filter(|_| server.has.composite) else { return Ok(false) };
+        if redirect::pixmap(server, frame)?.is_some() || !server.is_shown(id)? {
+            return Ok(false);
+        }
+        let hidden = redirect::hidden_parts(server, frame, window.bounds)?;
+        if !hidden.is_empty() {
+            self.redirects.add(&self.watch, id, frame, &hidden, deadline)?;
+        }
+        Ok(!hidden.is_empty())
     }
 
     fn window_with_popups(&self, window: &Window, deadline: Deadline) -> Result<Image> {

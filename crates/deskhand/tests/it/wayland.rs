@@ -101,6 +101,7 @@ fn wayland_is_driven_though_display_is_set_and_its_claims_hold() {
     assert_eq!(cover.focus_losses(), 0);
 
     let keys = json!({"window": app.title, "keys": "ctrl+s"});
+    mcp.close();
     desktop.mcp(&["--takeover", "never"]).fails("key", keys, "BACKGROUND_UNAVAILABLE");
     assert_eq!(app.values("Key"), [Value::Null; 0]);
 }

@@ -1,6 +1,6 @@
 //! One command in progress: its deadlines, its waits, and whether it has sent anything.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,7 @@ use deskhand_core::{Backend, Code, Context, Deadline, Events, Node, NodeId, Read
 use parking_lot::MutexGuard;
 
 use crate::Policy;
+use crate::act::Aimed;
 use crate::lease::Turn;
 use crate::memory::Memory;
 use crate::routes::BROWSERS;
@@ -38,6 +39,8 @@ pub struct Call<'a> {
     pub policy: &'a Policy,
     pub context: &'a Context,
     pub backend: Backend,
+    /// For a caller that records its steps.
+    pub aimed: Option<&'a RefCell<Aimed>>,
     acts: bool,
     sends: Cell<usize>,
 }
@@ -50,7 +53,7 @@ impl<'a> Call<'a> {
         backend: Backend,
         acts: bool,
     ) -> Self {
-        Self { client, policy, context, backend, acts, sends: Cell::new(0) }
+        Self { client, policy, context, backend, aimed: None, acts, sends: Cell::new(0) }
     }
 
     /// Never held across a call to the backend, so that a frozen app slows no other call.

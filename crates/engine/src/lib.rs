@@ -18,6 +18,7 @@ mod tools;
 mod view;
 mod windows;
 
+pub use act::Aimed;
 pub use policy::{Policy, Takeover};
 pub use selector::Selector;
 pub use session::{Connect, Engine, Session};

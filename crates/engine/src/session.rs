@@ -1,5 +1,6 @@
 //! One desktop, its clients, and the gate that every command passes.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -7,9 +8,10 @@ use std::time::Instant;
 
 use deskhand_core::command::Command;
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Backend, Code, Context, Driver, Events, Result};
+use deskhand_core::{Backend, Code, Context, Desktop, Driver, Events, Result};
 use parking_lot::Mutex;
 
+use crate::act::Aimed;
 use crate::act::hand::Grip;
 use crate::call::Call;
 use crate::lease::{Leases, Turn};
@@ -113,7 +115,18 @@ impl Session {
         self.client.memory.lock().last_number()
     }
 
-    fn run(&self, command: &Command, context: &Context) -> Result<Outcome> {
+    /// The desktop, once a call has connected to it.
+    pub fn desktop(&self) -> Option<Desktop> {
+        self.client.engine.connection.lock().0.as_ref().map(|backend| backend.desktop.clone())
+    }
+
+    /// Executes a command and tells where it was aimed, which costs one more read of each target.
+    pub fn execute_aimed(&self, command: &Command, context: &Context) -> (Result<Outcome>, Aimed) {
+        let aimed = RefCell::default();
+        (self.run(command, context, Some(&aimed)).map_err(defused), aimed.into_inner())
+    }
+
+    fn run(&self, command: &Command, context: &Context, aimed: Option<&RefCell<Aimed>>) -> Result<Outcome> {
         let engine = &self.client.engine;
         *self.client.last_call.lock() = Instant::now();
         let acts = tools::acts(command);
@@ -123,7 +136,8 @@ impl Session {
         }
         let (backend, connection) = engine.backend()?;
         self.client.memory.lock().connected(connection);
-        let call = Call::new(&self.client, &self.policy, context, backend, acts);
+        let mut call = Call::new(&self.client, &self.policy, context, backend, acts);
+        call.aimed = aimed;
         call.check()?;
         if !matches!(command, Command::Control(_)) && call.backend.host.locked() {
             return Err(Code::ScreenLocked.because("the screen is locked; ask the person to unlock it"));
@@ -145,11 +159,12 @@ impl Session {
 
 impl Driver for Session {
     fn execute(&self, command: &Command, context: &Context) -> Result<Outcome> {
-        self.run(command, context).map_err(|mut error| {
-            error.message = defuse(&error.message);
-            error
-        })
+        self.run(command, context, None).map_err(defused)
     }
+}
+
+fn defused(error: deskhand_core::Error) -> deskhand_core::Error {
+    deskhand_core::Error { message: defuse(&error.message), ..error }
 }
 
 impl Drop for Client {

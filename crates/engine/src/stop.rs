@@ -21,6 +21,11 @@ impl StopSwitch {
         self.stop_client(EVERYONE)
     }
 
+    /// Whether [`StopSwitch::stop`] holds.
+    pub fn is_stopped(&self) -> bool {
+        self.folder.join(EVERYONE).exists()
+    }
+
     /// Lifts every stop, and tells whether there was one.
     pub fn resume(&self) -> Result<bool> {
         match std::fs::remove_dir_all(&self.folder) {

@@ -1,6 +1,7 @@
 //! One step: aim, deliver by the best route, wait for the effect, and tell what changed.
 
 mod aim;
+mod aimed;
 mod deliver;
 mod focus;
 pub mod hand;
@@ -12,6 +13,7 @@ mod step;
 mod surface;
 pub mod takeover;
 
+pub use aimed::Aimed;
 pub use deliver::Ways;
 pub use pick::{entries, entry_named};
 pub use step::{Request, Step};

@@ -125,11 +125,11 @@ impl<'a> Step<'a> {
             target,
             points,
         };
-        if !request.gentle {
-            step.target.iter().try_for_each(|found| step.check_ready(found))?;
-        }
-        step.reveal()?;
-        Ok(step)
+        step.note_window();
+        let checked = step.target.iter().filter(|_| !request.gentle).try_for_each(|found| step.check_ready(found));
+        let ready = checked.and_then(|()| step.reveal());
+        request.aim.target.iter().zip(&step.target).for_each(|(given, found)| step.note_target(given, found));
+        ready.map(|()| step)
     }
 
     pub fn check_ready(&self, found: &Found) -> Result<()> {

@@ -37,6 +37,7 @@ pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
         .map(|to| call.locate(window, &to, seconds(drag.delivery.timeout, 2.0), |_| true))
         .transpose()?
         .map(|(_, found)| found);
+    drag.to.iter().zip(&to).for_each(|(given, found)| step.note_target(given, found));
     let start = step.points.first().map(|point| Point::new(point.x - window.bounds.x, point.y - window.bounds.y));
     let details = start
         .filter(|_| step.before.is_some())

@@ -11,6 +11,9 @@ mod options;
 mod platform;
 mod self_test;
 mod shutdown;
+mod traces;
+#[cfg(target_os = "linux")]
+mod view;
 mod wire;
 mod wsl;
 
@@ -38,6 +41,11 @@ enum Job {
     Demo,
     /// Show what works here, what does not, and what mends it
     Doctor(doctor::Args),
+    /// Open a run that --trace recorded, or save it as a page or a script
+    Trace(traces::Args),
+    /// Watch a private desktop and its agent in the browser, and step in
+    #[cfg(target_os = "linux")]
+    View(view::Args),
     /// Print the guide for models, as a SKILL.md
     Skill,
     /// Stop every client's input at once, until `deskhand resume`
@@ -56,6 +64,9 @@ impl Job {
             Job::Desktop(args) => desktops::run(args, options)?,
             Job::Demo => demo::run(options)?,
             Job::Doctor(args) => return doctor::run(args, options),
+            Job::Trace(args) => traces::run(args, options)?,
+            #[cfg(target_os = "linux")]
+            Job::View(args) => view::run(args, options)?,
             Job::Skill => print!("{}", include_str!("../../../skills/deskhand/SKILL.md")),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
@@ -91,7 +102,9 @@ fn dispatch() -> Result<ExitCode> {
 
 fn main() -> ExitCode {
     platform::run(|| {
-        dispatch().unwrap_or_else(|error| {
+        let ended = dispatch();
+        deskhand_trace::finish();
+        ended.unwrap_or_else(|error| {
             eprintln!("{}", cli::printable(&error.to_string()));
             ExitCode::FAILURE
         })

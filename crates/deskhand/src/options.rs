@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use deskhand_core::{Code, Driver, Result, home};
 use deskhand_dialects::Name;
 use deskhand_engine::{Engine, Policy, Session};
+use deskhand_trace::{Traced, Tracer};
 use strum::VariantNames;
 
 use crate::{platform, wsl};
@@ -113,9 +114,10 @@ impl Options {
 
     /// The one place where a client's drivers are stacked: the engine's session or the bridge from WSL, the tracer, then scripts.
     pub fn stack(&self, session: Session) -> Result<Arc<dyn Driver>> {
-        let driver: Arc<dyn Driver> =
-            if wsl::is_chosen(self) { Arc::new(wsl::Bridge::new(self)) } else { Arc::new(session) };
-        Ok(Arc::new(deskhand_script::Scripted::new(driver)))
+        let inner: Box<dyn Traced> =
+            if wsl::is_chosen(self) { Box::new(wsl::Bridge::new(self)) } else { Box::new(session) };
+        let tracer = Arc::new(Tracer::new(inner, self.trace.as_deref())?);
+        Ok(Arc::new(tracer.around(deskhand_script::Scripted::new(tracer.clone()))))
     }
 
     /// A new client of a new engine. `client` names the owner of its leases to other clients.

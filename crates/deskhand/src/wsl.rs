@@ -88,6 +88,8 @@ pub struct Bridge {
     running: Mutex<Option<(Child, Arc<Remote>)>>,
 }
 
+impl deskhand_trace::Traced for Bridge {}
+
 impl Bridge {
     pub fn new(options: &Options) -> Self {
         Self { flags: flags(options), running: Mutex::default() }

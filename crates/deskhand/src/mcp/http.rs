@@ -72,7 +72,7 @@ pub(super) async fn serve(args: Args, server: Arc<Server>) -> Result<()> {
     axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await.map_err(internal)
 }
 
-pub(super) fn random_token() -> String {
+pub fn random_token() -> String {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).expect("the system has random numbers");
     BASE64_URL_SAFE_NO_PAD.encode(bytes)
@@ -102,13 +102,17 @@ fn token() -> Result<(String, String)> {
     Ok((token, format!("bearer token in {}", path.display())))
 }
 
-async fn admit(State(token): State<Option<String>>, mut request: axum::extract::Request, next: Next) -> Response {
+pub fn bears(request: &axum::extract::Request, token: &str) -> bool {
     let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let given =
         header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim());
     // Keyed hashes are compared first, so that the time taken says nothing of the token.
     let key = RandomState::new();
-    if token.is_some_and(|token| key.hash_one(&*token) != key.hash_one(given) || token != given) {
+    key.hash_one(token) == key.hash_one(given) && token == given
+}
+
+async fn admit(State(token): State<Option<String>>, mut request: axum::extract::Request, next: Next) -> Response {
+    if token.is_some_and(|token| !bears(&request, &token)) {
         let why = "send the header `Authorization: Bearer TOKEN`; the server said at its start where the token is\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], why).into_response();
     }

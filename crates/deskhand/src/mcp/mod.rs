@@ -1,7 +1,7 @@
 //! The MCP server: its tools, and who is calling them.
 
 mod call;
-mod http;
+pub mod http;
 mod retry;
 mod stdio;
 

@@ -33,7 +33,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let folder = tempfile::Builder::new().prefix("demo-").tempdir().map_err(internal)?;
     // Mousepad gets this folder as its home: the dialog shows none of the user's files, and their recent ones stay.
-    let own = home::root()?;
+    let own = std::path::absolute(home::root()?).map_err(internal)?;
+    std::env::set_current_dir(folder.path()).map_err(internal)?;
     // SAFETY: no other thread has started yet.
     unsafe {
         std::env::set_var("DESKHAND_HOME", own);

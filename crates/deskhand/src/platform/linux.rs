@@ -113,8 +113,10 @@ fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
     let x11 = X11::connect(display, environment.get("XAUTHORITY").map(Path::new), events)?;
     let accessibility_bus = environment.get("AT_SPI_BUS_ADDRESS").or(x11.accessibility_bus.as_deref());
     let tree = Atspi::new(environment.get("DBUS_SESSION_BUS_ADDRESS"), accessibility_bus, events);
-    let accessibility = tree.check(Deadline::after(ACCESSIBILITY_START)).ok;
-    let capabilities = Capabilities { accessibility, ..x11.capabilities };
+    let accessibility = tree.check(Deadline::after(ACCESSIBILITY_START));
+    let capabilities = Capabilities { accessibility: accessibility.ok, ..x11.capabilities };
+    let fault = Some(accessibility.detail).filter(|_| !accessibility.ok);
+    let notice = notice.into_iter().chain(fault).reduce(|first, second| format!("{first}; {second}"));
     let profiles = environment.private_folder().filter(|_| private);
     Ok(Backend {
         desktop: Desktop { platform: Platform::X11, id: display.to_owned(), private, capabilities, notice },

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod cli;
+mod desktops;
 mod dialects;
 mod http;
 mod mcp;

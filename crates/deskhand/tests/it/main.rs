@@ -12,7 +12,10 @@ mod self_test;
 mod wayland;
 mod wine;
 mod matrix;
+mod office;
+mod safety;
 mod support_table;
+mod tasks;
 mod witnesses;
 
 use deskhand_testkit::{Desktop, Home};

@@ -80,7 +80,15 @@ const ACTIONS: &[Action] = &[
         let reply = run.call("key", json!({"keys": "ctrl+s"}));
         (reply, Box::new(|app| app.value("Menu") == "Save" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('\u{13}'))))
     }),
-    ("click a button", |run| run.expect("click", json!({"target": r#"button "Add one""#}), "Count", 1)),
+    ("click a button", |run| {
+        let mut reply = run.call("click", json!({"target": r#"button "Add one""#}));
+        for count in (1..10).take_while(|_| run.has_tree).collect::<Vec<_>>() {
+            reply.shows(&format!("\"Count: {count}\""));
+            reply = run.mcp.call("click", json!({"target": reply.ref_of("clicked")}));
+        }
+        let shown = reply.text.contains("\"Count: 10\"");
+        (reply, Box::new(move |app| shown && app.value("Count") == 10))
+    }),
     ("set text", |run| run.expect("set", json!({"target": r#"textfield "Name""#, "value": EXACT}), "Name", EXACT)),
     ("key in a field", |run| run.expect("key", json!({"target": r#"textfield "Name""#, "keys": "Return"}), "Entered", EXACT)),
     ("set a password", |run| run.expect("set", json!({"target": r#"textfield "Password""#, "value": "hunter2"}), "Password", "hunter2")),
@@ -93,7 +101,7 @@ const ACTIONS: &[Action] = &[
     ("click a row with ctrl", |run| run.expect("click", json!({"target": r#"row "Item 5""#, "modifiers": ["ctrl"]}), "Selected", json!([3, 5]))),
     ("double-click a row", |run| run.expect("click", json!({"target": r#"row "Item 7""#, "count": 2}), "Activated", 7)),
     ("scroll a table", |run| {
-        let reply = run.call("scroll", json!({"target": r#"table"#, "direction": "down"}));
+        let reply = run.call("scroll", json!({"target": r#"table "Items""#, "direction": "down"}));
         (reply, Box::new(|app| app.value("Scroll").as_f64().is_some_and(|position| position > 0.0)))
     }),
     ("menu bar", |run| run.expect("menu", json!({"path": ["File", "Recent", "Two"]}), "Menu", "Two")),
@@ -128,6 +136,10 @@ fn column(toolkit: Toolkit) {
     let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree };
     if has_tree {
         run.mcp.ok("wait", json!({"window": run.app.title, "target": r#"button "Add one""#, "timeout": 50}));
+        run.app.clear();
+        run.mcp.fails("click", json!({"target": r#"button "Add onw""#}), "NOT_FOUND").shows(r#"- button "Add one""#);
+        run.mcp.fails("key", json!({"window": "Nowhere", "keys": "a"}), "NOT_FOUND").shows(&run.app.title);
+        assert_eq!(run.app.values("Count").len() + run.app.values("Key").len(), 0);
     }
     let cover = desktop.cover();
     let (mut column, mut faults) = (Column::new(&toolkit.name()), Vec::new());

@@ -123,7 +123,7 @@ impl Step<'_> {
         let by_clicks = self.hand.borrow().is_some();
         let gesture = if by_clicks || node.is(States::SELECTABLE) { Gesture::Click } else { Gesture::Press };
         self.deliver(
-            Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(!by_clicks, &semantic).by_hand(&by_hand),
+            Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(true, &semantic).by_hand(&by_hand),
         )
     }
 

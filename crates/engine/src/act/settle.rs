@@ -27,6 +27,8 @@ pub enum Expect<'e> {
     /// Nothing that a tree shows, or what the tool has already seen for itself.
     Nothing,
     Dialog,
+    /// What shows only while the pointer rests, such as a tooltip.
+    Hover,
     /// A tree that passes this test.
     Tree(&'e dyn Fn(&Node) -> Result<bool>),
 }
@@ -90,6 +92,7 @@ impl Step<'_> {
             Expect::Nothing => Duration::ZERO,
             Expect::Dialog => millis(2000),
             Expect::Tree(_) => millis(1500),
+            Expect::Hover if self.target.is_some() => millis(900),
             _ if animated => millis(600),
             _ if self.before.is_some() && self.works_later(synced) => millis(450),
             _ => millis(150),
@@ -132,12 +135,20 @@ impl Step<'_> {
     }
 
     pub fn settle(&self, expect: Expect) -> Result<After> {
+        if !matches!(expect, Expect::Hover) {
+            self.let_go()?;
+        }
+        let after = self.watch(expect)?;
+        self.let_go().map(|()| after)
+    }
+
+    fn watch(&self, expect: Expect) -> Result<After> {
         let (call, semantic) = (self.call, self.route.get() == Some(Route::Semantic));
-        self.let_go()?;
         let mut synced = is_real(&self.window) && !semantic && self.sync()?;
         let restless = self.restless();
         let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
-        if self.delivery.quiet == Some(true) && at_once && matches!(expect, Expect::Anything | Expect::Nothing) {
+        let pasting = self.loan.borrow().is_some();
+        if self.delivery.quiet == Some(true) && at_once && !pasting && matches!(expect, Expect::Anything | Expect::Nothing) {
             return Ok(After {
                 windows: call.windows()?,
                 tree: None,
@@ -176,7 +187,7 @@ impl Step<'_> {
             let loading = tree.as_deref().is_some_and(is_loading);
             let pixels_changed = before.is_none() && self.pixels_changed();
             let arrived = match expect {
-                Expect::Anything => weight >= Weight::Content || pixels_changed,
+                Expect::Anything | Expect::Hover => weight >= Weight::Content || pixels_changed,
                 Expect::Nothing => true,
                 Expect::Dialog => dialog,
                 Expect::Tree(_) => confirmed || dialog && tree.is_none(),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_core::command::{Aim, Delivery, Pixel};
 use deskhand_core::outcome::Route;
-use deskhand_core::{Code, Error, Facts, Image, Node, NodeId, Omitted, Point, Rect, Result, Role, States, Window};
+use deskhand_core::{Code, Error, Facts, Image, Loan, Node, NodeId, Omitted, Point, Rect, Result, Role, States, Window};
 
 use super::hand::Hand;
 use super::surface::{is_real, points, surface};
@@ -71,6 +71,8 @@ pub struct Step<'a> {
     /// Where the target was hit, in desktop coordinates.
     pub(super) aimed: Cell<Option<Rect>>,
     pub(super) hand: RefCell<Option<Hand<'a>>>,
+    /// The clipboard, while it holds what is pasted. Browsers fetch that in several goes, so it lasts to the end.
+    pub loan: RefCell<Option<(Box<dyn Loan>, Turn)>>,
     _turn: Turn,
 }
 
@@ -116,6 +118,7 @@ impl<'a> Step<'a> {
             route: Cell::default(),
             aimed: Cell::default(),
             hand: RefCell::default(),
+            loan: RefCell::default(),
             _turn: turn,
             call,
             windows,

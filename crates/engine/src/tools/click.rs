@@ -49,6 +49,9 @@ pub fn run<'a>(call: &'a Call<'a>, click: &'a Click) -> Result<Outcome> {
         }
     }
     let mut expect = node.filter(|_| gesture == Gesture::Click).map_or(Expect::Anything, after_pressing);
+    if gesture == Gesture::Hover {
+        expect = Expect::Hover;
+    }
     if let Some(path) = &click.menu {
         expect = after_pressing(&step.pick(path)?);
         did += &format!(" and picked {}", brief(&path.join(" > ")));

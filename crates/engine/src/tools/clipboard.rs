@@ -70,7 +70,7 @@ fn without_tags(html: &str) -> String {
     decoded.collect()
 }
 
-/// Pastes, and puts the person's clipboard back once the app has fetched the text.
+/// Pastes. The person's clipboard is back when the step ends.
 pub fn paste(step: &Step, hand: &mut Hand, text: &str, format: Paste) -> Result<()> {
     let formats = match format {
         Paste::Text => vec![ClipboardFormat::Text(text.to_owned())],
@@ -87,10 +87,13 @@ pub fn paste(step: &Step, hand: &mut Hand, text: &str, format: Paste) -> Result<
     let on_linux = matches!(step.call.backend.desktop.platform, Platform::X11 | Platform::Wayland);
     let in_terminal =
         step.facts.toolkit == Toolkit::Terminal || step.receiver().is_some_and(|node| node.role == Role::Terminal);
-    let _turn = lease(step.call)?;
+    step.loan.take();
+    let turn = lease(step.call)?;
     let loan = step.call.backend.clipboard.borrow(&formats, soon())?;
     hand.press(if on_linux && in_terminal { "ctrl+shift+v" } else { "cmd+v" })?;
-    match loan.fetched(Deadline::after(Duration::from_secs(3))) {
+    let fetched = loan.fetched(Deadline::after(Duration::from_secs(3)));
+    step.loan.replace(Some((loan, turn)));
+    match fetched {
         Some(false) => Err(Code::NotActionable
             .because("the app did not fetch the text when asked to paste; aim at a field that takes text")),
         Some(true) => step.sync().map(drop),

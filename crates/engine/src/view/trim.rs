@@ -96,6 +96,8 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
     let says_nothing = item.label.is_empty() || repeats;
     let has_state = node.is(States::CHECKABLE | States::CHECKED | States::EDITABLE);
     match node.role {
+        // Of nested layers, the innermost name is enough.
+        Group if matches!(&item.children[..], [only] if only.node.role == Group) => has_state,
         Separator | Scrollbar => false,
         // The row's label has the cell's text. A cell with an address shows where the cursor is.
         Cell | Header if parent == Row => match node.value {

@@ -47,7 +47,10 @@ impl Run {
                 _ => event[key] == *value,
             })
         };
-        (self.call(tool, arguments), Box::new(move |app| app.values("Canvas").iter().filter(|it| agrees(it)).count() >= times))
+        (
+            self.call(tool, arguments),
+            Box::new(move |app| app.values("Canvas").iter().filter(|it| agrees(it)).count() >= times),
+        )
     }
 
     fn notes(&mut self, arguments: Value, end: &'static str) -> Trial {
@@ -56,7 +59,12 @@ impl Run {
             arguments["target"] = r#"textarea "Notes""#.into();
         }
         let reply = self.call("type", arguments);
-        (reply, Box::new(move |app| app.value("Notes").as_str().is_some_and(|text| text.ends_with(end) && text.matches(end).count() == 1)))
+        (
+            reply,
+            Box::new(move |app| {
+                app.value("Notes").as_str().is_some_and(|text| text.ends_with(end) && text.matches(end).count() == 1)
+            }),
+        )
     }
 }
 
@@ -74,11 +82,21 @@ const ACTIONS: &[Action] = &[
     }),
     ("key", |run| {
         let reply = run.call("key", json!({"keys": "k"}));
-        (reply, Box::new(|app| app.value("Key") == "k" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('k'))))
+        (
+            reply,
+            Box::new(|app| {
+                app.value("Key") == "k" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('k'))
+            }),
+        )
     }),
     ("shortcut", |run| {
         let reply = run.call("key", json!({"keys": "ctrl+s"}));
-        (reply, Box::new(|app| app.value("Menu") == "Save" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('\u{13}'))))
+        (
+            reply,
+            Box::new(|app| {
+                app.value("Menu") == "Save" || app.value("Notes").as_str().is_some_and(|text| text.ends_with('\u{13}'))
+            }),
+        )
     }),
     ("click a button", |run| {
         let mut reply = run.call("click", json!({"target": r#"button "Add one""#}));
@@ -90,15 +108,29 @@ const ACTIONS: &[Action] = &[
         (reply, Box::new(move |app| shown && app.value("Count") == 10))
     }),
     ("set text", |run| run.expect("set", json!({"target": r#"textfield "Name""#, "value": EXACT}), "Name", EXACT)),
-    ("key in a field", |run| run.expect("key", json!({"target": r#"textfield "Name""#, "keys": "Return"}), "Entered", EXACT)),
-    ("set a password", |run| run.expect("set", json!({"target": r#"textfield "Password""#, "value": "hunter2"}), "Password", "hunter2")),
-    ("set a checkbox", |run| run.expect("set", json!({"target": r#"checkbox "Subscribe""#, "value": "true"}), "Subscribe", true)),
+    ("key in a field", |run| {
+        run.expect("key", json!({"target": r#"textfield "Name""#, "keys": "Return"}), "Entered", EXACT)
+    }),
+    ("set a password", |run| {
+        run.expect("set", json!({"target": r#"textfield "Password""#, "value": "hunter2"}), "Password", "hunter2")
+    }),
+    ("set a checkbox", |run| {
+        run.expect("set", json!({"target": r#"checkbox "Subscribe""#, "value": "true"}), "Subscribe", true)
+    }),
     ("set a radio button", |run| run.expect("set", json!({"target": r#""Large""#, "value": "true"}), "Size", "Large")),
-    ("set a combo box", |run| run.expect("set", json!({"target": r#"combobox "Colour""#, "value": "blue"}), "Colour", "Blue")),
+    ("set a combo box", |run| {
+        run.expect("set", json!({"target": r#"combobox "Colour""#, "value": "blue"}), "Colour", "Blue")
+    }),
     ("set a slider", |run| run.expect("set", json!({"target": r#"slider"#, "value": "65"}), "Volume", 65)),
-    ("set a spin button", |run| run.expect("set", json!({"target": r#"spinbutton "Quantity""#, "value": "12"}), "Quantity", 12)),
+    ("set a spin button", |run| {
+        run.expect("set", json!({"target": r#"spinbutton "Quantity""#, "value": "12"}), "Quantity", 12)
+    }),
     ("click a row", |run| run.expect("click", json!({"target": r#"row "Item 3""#}), "Selected", json!([3]))),
-    ("click a row with ctrl", |run| run.expect("click", json!({"target": r#"row "Item 5""#, "modifiers": ["ctrl"]}), "Selected", json!([3, 5]))),
+    ("click a row with ctrl", |run| {
+        let reply = run.call("click", json!({"target": r#"row "Item 5""#, "modifiers": ["ctrl"]}));
+        // GTK 4.8 toggles the row twice, also for a click by hand.
+        (reply, Box::new(|app| app.values("Selected").contains(&json!([3, 5]))))
+    }),
     ("double-click a row", |run| run.expect("click", json!({"target": r#"row "Item 7""#, "count": 2}), "Activated", 7)),
     ("scroll a table", |run| {
         let reply = run.call("scroll", json!({"target": r#"table "Items""#, "direction": "down"}));
@@ -106,18 +138,33 @@ const ACTIONS: &[Action] = &[
     }),
     ("menu bar", |run| run.expect("menu", json!({"path": ["File", "Recent", "Two"]}), "Menu", "Two")),
     ("context menu", |run| {
-        run.expect("click", json!({"target": r#"button "More""#, "button": "right", "menu": ["Share", "Chat"]}), "Menu", "Chat")
+        run.expect(
+            "click",
+            json!({"target": r#"button "More""#, "button": "right", "menu": ["Share", "Chat"]}),
+            "Menu",
+            "Chat",
+        )
     }),
     ("answer a modal dialog", |run| {
         let opened = run.call("click", json!({"target": r#"button "Open dialog""#}));
-        let reply = if opened.text.contains(r#"button "OK""#) { run.mcp.call("click", json!({"target": opened.ref_of(r#"button "OK""#)})) } else { opened };
+        let reply = if opened.text.contains(r#"button "OK""#) {
+            run.mcp.call("click", json!({"target": opened.ref_of(r#"button "OK""#)}))
+        } else {
+            opened
+        };
         (reply, Box::new(|app| app.value("Dialog") == "OK"))
     }),
-    ("click a pixel", |run| run.on_canvas("click", json!({}), 1, json!({"event": "release", "button": 1, "x": 60, "y": 50}))),
+    ("click a pixel", |run| {
+        run.on_canvas("click", json!({}), 1, json!({"event": "release", "button": 1, "x": 60, "y": 50}))
+    }),
     ("hover", |run| run.on_canvas("click", json!({"count": 0}), 1, json!({"event": "hover", "x": 60, "y": 50}))),
-    ("hold the button", |run| run.on_canvas("click", json!({"hold": 0.05, "button": "middle"}), 1, json!({"event": "release", "button": 2}))),
+    ("hold the button", |run| {
+        run.on_canvas("click", json!({"hold": 0.05, "button": "middle"}), 1, json!({"event": "release", "button": 2}))
+    }),
     ("drag along pixels", |run| run.on_canvas("drag", json!({}), 1, json!({"event": "release", "x": 120, "y": 90}))),
-    ("wheel at a pixel", |run| run.on_canvas("scroll", json!({"direction": "up"}), 1, json!({"event": "wheel", "direction": "up"}))),
+    ("wheel at a pixel", |run| {
+        run.on_canvas("scroll", json!({"direction": "up"}), 1, json!({"event": "wheel", "direction": "up"}))
+    }),
 ];
 
 /// Polls, so that one run can report all its faults.
@@ -149,13 +196,21 @@ fn column(toolkit: Toolkit) {
         run.app.clear();
         let (reply, agrees) = action(&mut run);
         let route = cell(&reply);
-        let honest = if reply.is_error { reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED") } else { holds_soon(|| agrees(&run.app)) };
+        let honest = if reply.is_error {
+            reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED")
+        } else {
+            holds_soon(|| agrees(&run.app))
+        };
         // A window manager gives a new dialog the focus by itself, until we hand it back.
         let kept_focus = route == "takeover" || name.contains("dialog") || cover.focus_losses() == 0;
         let focused = |run: &mut Run| run.mcp.ok("list", json!({})).line(Cover::TITLE).contains("(focused)");
         let kept_focus = kept_focus && holds_soon(|| focused(&mut run));
         if !honest || !kept_focus || !cover.input().is_empty() {
-            faults.push(format!("{name}: {}\nfocus kept: {kept_focus}, record: {}", reply.text, Value::from(run.app.record())));
+            faults.push(format!(
+                "{name}: {}\nfocus kept: {kept_focus}, record: {}",
+                reply.text,
+                Value::from(run.app.record())
+            ));
         }
         column.add(name, route);
     }

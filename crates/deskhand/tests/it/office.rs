@@ -21,12 +21,26 @@ impl Office {
     fn open(name: &str, kind: &str, body: &str, landmark: &str) -> Self {
         let desktop = crate::desktop();
         let file = desktop.file(name);
-        let namespaces = ["office", "table", "text"].map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#));
-        let root = format!(r#"{} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.{kind}""#, namespaces.join(" "));
-        let document = format!("<office:document {root}><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>");
+        let namespaces = ["office", "table", "text"]
+            .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#));
+        let root = format!(
+            r#"{} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.{kind}""#,
+            namespaces.join(" ")
+        );
+        let document = format!(
+            "<office:document {root}><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
+        );
         fs::write(&file, format!("<?xml version=\"1.0\"?>{document}")).unwrap();
         // A careless read of a sheet takes all the memory there is.
-        let capped = ["--as=6000000000", "env", "SAL_USE_VCLPLUGIN=gtk3", "soffice", "--norestore", "--nologo", file.to_str().unwrap()];
+        let capped = [
+            "--as=6000000000",
+            "env",
+            "SAL_USE_VCLPLUGIN=gtk3",
+            "soffice",
+            "--norestore",
+            "--nologo",
+            file.to_str().unwrap(),
+        ];
         let app = desktop.launch("prlimit", &capped, name);
         let mut mcp = desktop.mcp(&[]);
         mcp.ok("wait", json!({"window": name, "target": landmark, "timeout": 50}));
@@ -54,7 +68,11 @@ impl Office {
 
 #[test]
 fn a_formula_goes_into_a_sheet_of_5000_rows() {
-    let row = |number| format!(r#"<table:table-row><table:table-cell office:value-type="float" office:value="{number}"/></table:table-row>"#);
+    let row = |number| {
+        format!(
+            r#"<table:table-row><table:table-cell office:value-type="float" office:value="{number}"/></table:table-row>"#
+        )
+    };
     let sheet = format!("<table:table>{}</table:table>", (1..=5000).map(row).collect::<String>());
     let mut calc = Office::open("big.fods", "spreadsheet", &sheet, r#"cell "A1""#);
     calc.step("set text", "set", json!({"target": r#"cell "C2""#, "value": "=SUM(A1:A5000)"})).shows("12502500");
@@ -81,6 +99,9 @@ fn one_word_is_made_bold_in_writer() {
     for (word, look) in [("word", r#"fo:font-weight="bold""#), ("Lean", r#"fo:font-style="italic""#)] {
         let before = saved.split(&format!("\">{word}</text:span>")).next().unwrap();
         let style = saved.split(&format!(r#"<style:style style:name="{}""#, before.rsplit('"').next().unwrap())).nth(1);
-        assert!(style.is_some_and(|style| style.split("</style:style>").next().unwrap().contains(look)), "{word} lacks {look}");
+        assert!(
+            style.is_some_and(|style| style.split("</style:style>").next().unwrap().contains(look)),
+            "{word} lacks {look}"
+        );
     }
 }

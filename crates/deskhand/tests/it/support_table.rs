@@ -33,7 +33,8 @@ impl Column {
         static WRITING: Mutex<()> = Mutex::new(());
         let _alone = WRITING.lock();
         let page = std::fs::read_to_string(PAGE).unwrap();
-        let split = |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
+        let split =
+            |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
         let header = split(page.lines().find(|line| line.starts_with("| Action")).unwrap());
         let column = header.iter().position(|name| name.to_lowercase().replace(' ', "") == self.toolkit).unwrap();
         let mut updated = page.clone();
@@ -48,6 +49,11 @@ impl Column {
             return std::fs::write(PAGE, updated).unwrap();
         }
         let differing: Vec<_> = updated.lines().filter(|line| !page.contains(line)).collect();
-        assert!(differing.is_empty(), "docs/toolkits.md differs from this run in its {} column:\n{}", self.toolkit, differing.join("\n"));
+        assert!(
+            differing.is_empty(),
+            "docs/toolkits.md differs from this run in its {} column:\n{}",
+            self.toolkit,
+            differing.join("\n")
+        );
     }
 }

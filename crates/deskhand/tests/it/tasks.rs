@@ -60,6 +60,9 @@ fn a_web_form_is_filled_and_submitted() {
     app.expect("Attachment", "my cv.txt");
     mcp.ok("click", json!({"window": app.title, "target": r#"button "Submit""#}));
     let sent = ["Name", "Colour", "Size", "Date", "Attachment"];
-    until_eq(|| sent.map(|name| app.value("Submit")[name].clone()), ["Zoë", "Green", "Medium", "2027-03-14", "my cv.txt"]);
+    until_eq(
+        || sent.map(|name| app.value("Submit")[name].clone()),
+        ["Zoë", "Green", "Medium", "2027-03-14", "my cv.txt"],
+    );
     cover.assert_undisturbed();
 }

@@ -122,9 +122,7 @@ impl Step<'_> {
         let by_hand = |hand: &mut Hand| hand.tap(self.spot(found)?);
         let by_clicks = self.hand.borrow().is_some();
         let gesture = if by_clicks || node.is(States::SELECTABLE) { Gesture::Click } else { Gesture::Press };
-        self.deliver(
-            Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(true, &semantic).by_hand(&by_hand),
-        )
+        self.deliver(Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(true, &semantic).by_hand(&by_hand))
     }
 
     /// Closes up to `levels` of menus that the step opened. Escape is pressed only while one is seen to be open.

@@ -148,7 +148,11 @@ impl Step<'_> {
         let restless = self.restless();
         let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
         let pasting = self.loan.borrow().is_some();
-        if self.delivery.quiet == Some(true) && at_once && !pasting && matches!(expect, Expect::Anything | Expect::Nothing) {
+        if self.delivery.quiet == Some(true)
+            && at_once
+            && !pasting
+            && matches!(expect, Expect::Anything | Expect::Nothing)
+        {
             return Ok(After {
                 windows: call.windows()?,
                 tree: None,

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use deskhand_core::command::{Aim, Delivery, Pixel};
 use deskhand_core::outcome::Route;
-use deskhand_core::{Code, Error, Facts, Image, Loan, Node, NodeId, Omitted, Point, Rect, Result, Role, States, Window};
+use deskhand_core::{
+    Code, Error, Facts, Image, Loan, Node, NodeId, Omitted, Point, Rect, Result, Role, States, Window,
+};
 
 use super::hand::Hand;
 use super::surface::{is_real, points, surface};

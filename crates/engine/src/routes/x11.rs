@@ -14,6 +14,10 @@ pub const RULES: &[Rule] = &[
     Rule::never(Background, &[Terminal], &[], "this terminal ignores events sent to its window"),
     Rule::never(Background, &[Unknown, Java], &[], "this app is not known to accept events sent to its window"),
     Rule::never(Background, &[Firefox], POINTER, "Firefox ignores pointer events sent to its windows"),
+    Rule::never(Background, &[Qt], &[Click], "Qt takes the person's focus when a dropdown opens")
+        .when(|situation| situation.role == Some(Role::Combobox)),
+    Rule::never(Semantic, &[Qt], &[Click], "Qt takes the person's focus when a dropdown opens")
+        .when(|situation| situation.role == Some(Role::Combobox) && !situation.desktop.private),
     Rule::never(Background, &[Qt], &[Wheel], "Qt ignores wheel events sent to its windows"),
     Rule::never(Background, &[], &[], "a minimized window takes no events")
         .when(|situation| situation.window.minimized),

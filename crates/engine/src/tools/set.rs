@@ -2,7 +2,7 @@
 
 use deskhand_core::command::Set;
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Code, Node, Read, Result, Role, Semantic, States};
+use deskhand_core::{Code, Node, Read, Result, Role, Semantic, States, Toolkit};
 
 use super::keyboard::{enter, typable};
 use crate::act::hand::Hand;
@@ -14,6 +14,8 @@ use crate::routes::Gesture;
 use crate::view::print::shown_value;
 use crate::view::text::{fold, unix_lines};
 use crate::view::trim::label;
+
+const MOST_ARROWS: usize = 30;
 
 /// Whether the element, read again, has the value.
 type Holds<'a> = Box<dyn Fn(&Node) -> bool + 'a>;
@@ -108,7 +110,22 @@ fn choice<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
         Some(option) if node.role != Role::Combobox => step.press(&Found::within(&all, option), false)?,
         _ => {
             let semantic = || option.map_or(Ok(()), |option| step.act(option, Semantic::Choose));
-            let direct = step.deliver(Ways::new(Gesture::Edit, option).semantic(option.is_some(), &semantic));
+            // Arrow keys step through a closed Qt combo box, where opening it would take the person's focus.
+            let place = |fits: &dyn Fn(&Node) -> bool| {
+                options.iter().filter(|it| !it.is(States::DISABLED)).position(|it| fits(it))
+            };
+            let from = place(&|it| shown_value(node) == Some(&label(it)));
+            let arrows =
+                from.zip(place(&|it| label(it) == name)).filter(|(from, to)| from.abs_diff(*to) <= MOST_ARROWS);
+            let by_arrows = |hand: &mut Hand| {
+                step.focus(hand, found)?;
+                let (from, to) = arrows.unwrap_or_default();
+                (0..from.abs_diff(to)).try_for_each(|_| hand.press(if to > from { "Down" } else { "Up" }))
+            };
+            let ways = Ways::new(Gesture::Edit, option).semantic(option.is_some(), &semantic);
+            let steps_through =
+                arrows.is_some() && step.facts.toolkit == Toolkit::Qt && !step.call.backend.desktop.private;
+            let direct = step.deliver(if steps_through { ways.by_hand(&by_arrows) } else { ways });
             if direct.absent_if(&[Code::Unsupported])?.is_none() {
                 step.press(found, true)?;
                 step.pick(&[name])?;

@@ -49,7 +49,13 @@ fn places<'a>(root: &'a Item<'a>) -> Places<'a> {
 fn looks_same(old: &Item, new: &Item) -> bool {
     let looks = |item: &Item| {
         let node = item.node;
-        (node.role, shown_states(node) - States::FOCUSED, node.value_rest, node.rows.filter(|rows| rows.shown < rows.total), node.omitted)
+        (
+            node.role,
+            shown_states(node) - States::FOCUSED,
+            node.value_rest,
+            node.rows.filter(|rows| rows.shown < rows.total),
+            node.omitted,
+        )
     };
     old.node.id == new.node.id
         && old.label == new.label

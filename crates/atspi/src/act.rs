@@ -249,7 +249,9 @@ impl<'a> Element<'a> {
             (start, end) = (unit.offset(&text, start), unit.offset(&text, end));
         }
         let selections = self.asked(link.call::<i32>(object, TEXT, "GetNSelections", &[]).await)?;
-        let answer = match (start == end, selections > 0) {
+        // In LibreOffice the other two calls add to a selection in another paragraph.
+        let replaces = self.toolkit == Toolkit::LibreOffice;
+        let answer = match (start == end && !replaces, selections > 0 || replaces) {
             (true, _) => link.command(object, TEXT, "SetCaretOffset", &[int(start)]).await,
             (false, true) => link.command(object, TEXT, "SetSelection", &[int(0), int(start), int(end)]).await,
             (false, false) => link.command(object, TEXT, "AddSelection", &[int(start), int(end)]).await,

@@ -96,6 +96,7 @@ fn one_word_is_made_bold_in_writer() {
     writer.step("type", "type", json!({"text": " naïve 東京 🙂"})).lacks("unconfirmed");
     writer.step("paste", "type", json!({"text": " pasted", "paste": "text"}));
     let saved = writer.save("naïve 東京 🙂 pasted");
+    assert!(saved.contains("Make this ") && saved.contains(" bold.") && !saved.contains("italic\" fo:font-weight"));
     for (word, look) in [("word", r#"fo:font-weight="bold""#), ("Lean", r#"fo:font-style="italic""#)] {
         let before = saved.split(&format!("\">{word}</text:span>")).next().unwrap();
         let style = saved.split(&format!(r#"<style:style style:name="{}""#, before.rsplit('"').next().unwrap())).nth(1);

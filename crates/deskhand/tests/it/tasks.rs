@@ -44,7 +44,9 @@ fn thunar_renames_a_file_and_moves_it() {
 #[test]
 fn a_web_form_is_filled_and_submitted() {
     let desktop = crate::desktop();
-    let (app, mut mcp, file) = (desktop.witness(Toolkit::Chromium), desktop.mcp(&[]), desktop.file("my cv.txt"));
+    // The browser's own file dialog, whichever portals are installed.
+    let app = desktop.fixture(Toolkit::Chromium).arg("--xdg-portal-required-version=999").start();
+    let (mut mcp, file) = (desktop.mcp(&[]), desktop.file("my cv.txt"));
     fs::write(&file, "words").unwrap();
     mcp.ok("wait", json!({"window": app.title, "target": r#"button "Submit""#, "timeout": 50}));
     let cover = desktop.cover();

@@ -17,11 +17,9 @@ type Sight = std::result::Result<(Window, Option<Node>), Error>;
 
 pub fn run(call: &Call, wait: &Wait) -> Result<Outcome> {
     let (target, gone) = (Target::of(&wait.aim)?, wait.gone == Some(true));
-    let what = [&wait.text, &wait.aim.target, &wait.aim.window].into_iter().flatten().next();
-    let what =
-        brief(what.ok_or_else(|| {
-            Code::InvalidArgument.because("say what to wait for: a `window`, a `target` or a `text`")
-        })?);
+    let unsaid = || Code::InvalidArgument.because("say what to wait for: a `window`, a `target` or a `text`");
+    let what = wait.text.as_deref().map(brief).or(target.as_ref().map(Target::to_string));
+    let what = what.or(wait.aim.window.as_deref().map(brief)).ok_or_else(unsaid)?;
     if let Some(number) = target.as_ref().and_then(|target| target.selector.start) {
         call.memory().refs.get(number).absent_if(&[Code::StaleRef])?;
     }

@@ -56,7 +56,10 @@ pub fn cells(row: &Node) -> impl Iterator<Item = &Node> {
 
 /// The static text below a node.
 fn words(node: &Node) -> String {
+    // An icon beside words only repeats them.
+    let has_text = node.children.iter().any(|child| child.role == Role::Text && !child.name.trim().is_empty());
     let part = |child: &Node| match child.role {
+        Role::Image if has_text => String::new(),
         role if role.is_control() && role != Role::Link || matches!(role, Role::List | Role::Table) => String::new(),
         _ if child.is(States::OFFSCREEN) && !node.is(States::OFFSCREEN) => String::new(),
         _ if child.name.trim().is_empty() => words(child),

@@ -92,7 +92,7 @@ fn one_word_is_made_bold_in_writer() {
     writer.step("click a button", "click", json!({"target": r#"button "Bold" #1"#}));
     writer.mcp.ok("select", json!({"target": "document", "text": "Lean"}));
     writer.step("menu bar", "menu", json!({"path": ["Format", "Text", "Italic"]}));
-    writer.mcp.ok("select", json!({"target": "document", "text": "me.", "caret": "end"}));
+    writer.mcp.ok("select", json!({"target": "document", "text": "on", "prefix": "Lean", "caret": "end"}));
     writer.step("type", "type", json!({"text": " naïve 東京 🙂"})).lacks("unconfirmed");
     writer.step("paste", "type", json!({"text": " pasted", "paste": "text"}));
     let saved = writer.save("naïve 東京 🙂 pasted");

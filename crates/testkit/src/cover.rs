@@ -86,6 +86,15 @@ impl Cover {
         }
     }
 
+    /// Takes all keys wherever the focus is, as an open menu or a screen lock does.
+    pub fn grab_keyboard(&self) {
+        use x11rb::protocol::xproto::{GrabMode, GrabStatus};
+        let Window::X11(plain) = &self.window else { panic!("only X11 has grabs") };
+        let grab =
+            plain.observer.x.grab_keyboard(false, self.id, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC);
+        assert_eq!(grab.unwrap().reply().unwrap().status, GrabStatus::SUCCESS);
+    }
+
     #[track_caller]
     fn await_front(&self) {
         match &self.window {

@@ -138,6 +138,22 @@ impl Observer {
         until_eq(|| self.active(), window);
     }
 
+    /// Has the window manager keep a window over all others.
+    #[track_caller]
+    pub fn keep_above(&self, window: u32) {
+        let above = self.atom("_NET_WM_STATE_ABOVE");
+        let message = ClientMessageEvent::new(32, window, self.atom("_NET_WM_STATE"), [1, above, 0, 2, 0]);
+        self.x.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT, message).unwrap();
+        crate::until("it to be kept above", || self.numbers(window, "_NET_WM_STATE").contains(&above));
+    }
+
+    /// Sets what [`Snapshot`] has as `locks` and `group`.
+    pub fn lock_keyboard(&self, locks: u16, group: u8) {
+        let (device, all, none) = (xkb::ID::USE_CORE_KBD.into(), 0xff_u16.into(), 0_u16.into());
+        let request = self.x.xkb_latch_lock_state(device, all, locks.into(), true, group.into(), none, false, 0);
+        request.unwrap().check().unwrap();
+    }
+
     /// How many windows, pixmaps and the like all clients hold together.
     pub fn resources(&self) -> u32 {
         let clients = self.x.res_query_clients().unwrap().reply().unwrap().clients;

@@ -17,6 +17,7 @@ mod tasks;
 mod wayland;
 mod wine;
 mod witnesses;
+mod x11;
 
 use deskhand_testkit::{Desktop, Home};
 

@@ -130,22 +130,25 @@ impl Background {
     }
 
     fn move_to(&mut self, point: Point) -> Result<()> {
-        // As under the server's own grab, a drag stays with the window that it began in.
-        let dragging = self.held.iter().any(|held| matches!(held.what, Pressed::Button(_)));
-        let menus = if dragging { Vec::new() } else { self.server.menus(self.window)? };
-        let menu = menus.iter().rfind(|menu| menu.bounds.contains(point)).map(|menu| menu.id);
         let desktop = coordinates(point);
-        let (window, local) = match dragging {
-            true => (self.spot.window, self.locate(self.spot.window, desktop)?.0),
-            false => self.listener_at(menu.unwrap_or(self.window), desktop)?,
-        };
-        let entering = window != self.spot.window;
-        self.spot = Spot { window, desktop, local };
-        if entering {
-            self.pretence.pay(|undo| matches!(undo, Undo::Event { window: left, .. } if *left != window));
+        // As under the server's own grab, a drag stays with the window that it began in.
+        if self.held.iter().any(|held| matches!(held.what, Pressed::Button(_))) {
+            self.spot = Spot { desktop, local: self.locate(self.spot.window, desktop)?.0, ..self.spot };
+            return self.emit(MOTION_NOTIFY_EVENT, 0, 0);
+        }
+        let menu = self.server.menus(self.window)?.into_iter().rfind(|menu| menu.bounds.contains(point));
+        let path = self.path_to(menu.map_or(self.window, |menu| menu.id), desktop)?;
+        let spot = path[path.len() - 1];
+        if std::mem::replace(&mut self.spot, spot).window != spot.window {
+            let on_path = |window| path.iter().any(|spot| spot.window == window);
+            self.pretence.pay(|undo| matches!(*undo, Undo::Event { window, .. } if !on_path(window)));
             self.pretence.forget(|undo| matches!(undo, Undo::Event { .. }));
-            self.pretence.owe(Undo::Event { window, event: self.crossing(LEAVE_NOTIFY_EVENT) })?;
-            self.server.send(window, self.crossing(ENTER_NOTIFY_EVENT))?;
+            // GTK ignores the pointer in a child until it has entered the top window too.
+            for &passed in &path {
+                let (window, event) = (passed.window, self.crossing(LEAVE_NOTIFY_EVENT, passed));
+                self.pretence.owe(Undo::Event { window, event })?;
+                self.server.send(window, self.crossing(ENTER_NOTIFY_EVENT, passed))?;
+            }
         }
         self.emit(MOTION_NOTIFY_EVENT, 0, 0)
     }
@@ -156,19 +159,19 @@ impl Background {
         Ok(((place.dst_x, place.dst_y), place.child))
     }
 
-    /// The deepest window at the point that listens for buttons. Browsers have children that only show pixels.
-    fn listener_at(&self, top: Window, desktop: (i16, i16)) -> Result<(Window, (i16, i16))> {
+    /// `top`, and the windows in it at the point that listen for buttons. Others only show pixels.
+    fn path_to(&self, top: Window, desktop: (i16, i16)) -> Result<Vec<Spot>> {
         let (local, mut child) = self.locate(top, desktop)?;
-        let mut found = (top, local);
+        let mut path = vec![Spot { window: top, desktop, local }];
         while child != NONE {
             let attributes = self.server.x.get_window_attributes(child)?;
             let (local, below) = self.locate(child, desktop)?;
             if attributes.reply()?.all_event_masks.contains(EventMask::BUTTON_PRESS) {
-                found = (child, local);
+                path.push(Spot { window: child, desktop, local });
             }
             child = below;
         }
-        Ok(found)
+        Ok(path)
     }
 
     fn press(&mut self, what: Pressed, code: u8, state: u16, mask: u16) -> Result<()> {
@@ -222,12 +225,12 @@ impl Background {
         (window, event.into())
     }
 
-    fn crossing(&self, response_type: u8) -> [u8; 32] {
+    fn crossing(&self, response_type: u8, spot: Spot) -> [u8; 32] {
         const SAME_SCREEN: u8 = 2;
-        let Spot { window, desktop: (root_x, root_y), local: (event_x, event_y) } = self.spot;
+        let Spot { window, desktop: (root_x, root_y), local: (event_x, event_y) } = spot;
         EnterNotifyEvent {
             response_type,
-            detail: NotifyDetail::NONLINEAR,
+            detail: if window == self.spot.window { NotifyDetail::NONLINEAR } else { NotifyDetail::NONLINEAR_VIRTUAL },
             sequence: 0,
             time: self.time,
             root: self.server.root,

@@ -43,7 +43,10 @@ pub struct Takeover {
     /// The person's presses and motions before this began.
     presses: u64,
     motions: u64,
+    /// Where we found or left the pointer.
     pointer: Point,
+    /// Once we have moved it, it may lag behind or be confined, so its place alone does not tell of the person.
+    steering: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,8 +69,20 @@ impl Takeover {
         shared.takeovers.fetch_add(1, Ordering::Relaxed);
         let (keyboard, held) = (Keyboard::new(&shared, device, window), shared.debts());
         let keys = Vec::new();
-        let mut takeover =
-            Self { shared, server, window, keyboard, held, borrowed, keys, escapes, presses, motions, pointer };
+        let mut takeover = Self {
+            shared,
+            server,
+            window,
+            keyboard,
+            held,
+            borrowed,
+            keys,
+            escapes,
+            presses,
+            motions,
+            pointer,
+            steering: false,
+        };
         if let Some(window) = window {
             takeover.bring_forward(window, deadline)?;
         }
@@ -97,6 +112,8 @@ impl Takeover {
         while !server.has_focus(window)? && !patience.passed() {
             std::thread::sleep(GLANCE);
         }
+        // Some window managers move the pointer along with the focus.
+        self.pointer = server.pointer()?;
         watch.ping(window, deadline).map(drop)
     }
 
@@ -157,7 +174,7 @@ impl Takeover {
             borrowed.owe(undo.clone())?;
             borrowed.forget(|old| matches!(old, Undo::Pointer { .. }) && *old != undo);
         }
-        self.pointer = point;
+        (self.pointer, self.steering) = (point, true);
         self.fake(MOTION_NOTIFY_EVENT, 0)?;
         Ok(self.server.x.sync()?)
     }
@@ -256,7 +273,7 @@ impl Takeover {
         if escaped {
             return refuse(Code::ControlStopped, "the person pressed Escape; ask them before going on");
         }
-        if pressed || (moved && !is_near(self.server.pointer()?, self.pointer)) {
+        if pressed || ((moved || !self.steering) && !is_near(self.server.pointer()?, self.pointer)) {
             return refuse(Code::UserIntervened, "the person used the keyboard or the mouse; observe before going on");
         }
         Ok(())

@@ -1,10 +1,9 @@
 //! Processes that outlive this one: one undoes what input left behind, others keep the clipboard.
 
+use std::os::fd::{AsFd as _, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt as _;
 use std::process::{Command, ExitCode, Stdio};
-
-use rustix::fd::OwnedFd;
 
 use crate::connection::Address;
 use crate::fault::Result;
@@ -34,10 +33,15 @@ pub fn guardian_main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(2);
     let mut word = || arguments.next().and_then(|word| word.into_string().ok());
     let (Some(duty), Some(display)) = (word(), word()) else { return ExitCode::FAILURE };
-    let serve = || {
-        let parent = UnixStream::from(rustix::io::dup(std::io::stdin()).map_err(std::io::Error::from)?);
-        let server = Server::connect(Address { display, xauthority: arguments.next().map(Into::into) })?;
-        if duty == CLIPBOARD { clipboard::keep(&server, &parent) } else { input::stand_by(&server, &parent) }
-    };
-    if { serve }().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let address = Address { display, xauthority: arguments.next().map(Into::into) };
+    if serve(&duty, address).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn serve(duty: &str, address: Address) -> Result<()> {
+    let parent = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    if duty == CLIPBOARD {
+        clipboard::keep(&Server::connect(address)?, &parent)
+    } else {
+        input::stand_by(address, &parent)
+    }
 }

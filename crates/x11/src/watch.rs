@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use deskhand_core::{Code, Deadline, Events};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -31,6 +32,8 @@ pub struct Heard {
     pub person: Person,
     /// The window that input last went to.
     pub last_input: Option<Window>,
+    /// The window whose app last confirmed that it had handled an action, and when.
+    pub last_action: Option<(Window, Instant)>,
     lost: bool,
 }
 

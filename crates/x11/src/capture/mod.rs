@@ -4,19 +4,21 @@ mod pixels;
 mod redirect;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use deskhand_core::{Capture, Code, Deadline, Image, Rect, Window};
 use parking_lot::Mutex;
-use x11rb::protocol::xproto;
 
 use self::pixels::{Reader, Source};
-use self::redirect::Redirects;
+use self::redirect::{Layer, Pixels, Redirects};
 use crate::fault::{Result, refuse};
 use crate::watch::Watch;
 use crate::windows::xid;
 
 /// Pixels of one image; three 8K monitors have fewer.
 const PIXEL_LIMIT: i64 = 1 << 27;
+/// Toolkits paint the effect of an action at the next beat of a 60 Hz clock, and browsers one later.
+const NEXT_FRAME: Duration = Duration::from_millis(35);
 
 pub struct XCapture {
     watch: Arc<Watch>,
@@ -47,31 +49,31 @@ impl XCapture {
 
     /// The server tells a redirected window that nothing covers it.
     fn uncover(&self, window: &Window, deadline: Deadline) -> Result<bool> {
+        let pixels = self.redirects.find(&self.watch, self.frame(window)?, deadline)?;
+        Ok(matches!(pixels, Pixels::Kept { fresh: true, .. }))
+    }
+
+    fn frame(&self, window: &Window) -> Result<Layer> {
         let (server, id) = (&self.watch.server, xid(window));
-        let Some(frame) = server.lineage(id)?.pop().filter(|_| server.has.composite) else { return Ok(false) };
-        if redirect::pixmap(server, frame)?.is_some() || !server.is_shown(id)? {
-            return Ok(false);
+        let shown = server.is_shown(id)?;
+        match server.lineage(id)?.pop() {
+            Some(frame) if shown => Ok(Layer { id: frame, window: id, area: window.bounds }),
+            _ => refuse(
+                Code::NotActionable,
+                "the window is minimized or on another workspace, so it has no pixels; `perform` restore first",
+            ),
         }
-        let hidden = redirect::hidden_parts(server, frame, window.bounds)?;
-        if !hidden.is_empty() {
-            self.redirects.add(&self.watch, id, frame, &hidden, deadline)?;
-        }
-        Ok(!hidden.is_empty())
     }
 
     fn window_with_popups(&self, window: &Window, deadline: Deadline) -> Result<Image> {
-        let (server, id) = (&self.watch.server, xid(window));
-        let shown = server.is_shown(id)?;
-        let Some(frame) = server.lineage(id)?.pop().filter(|_| shown) else {
-            let advice =
-                "the window is minimized or on another workspace, so it has no pixels; `perform` restore first";
-            return refuse(Code::NotActionable, advice);
-        };
-        let popups = server.popups(id)?;
+        let (server, frame) = (&self.watch.server, self.frame(window)?);
+        let action = self.watch.heard().last_action.filter(|(acted_on, _)| *acted_on == frame.window);
+        std::thread::sleep(action.map_or(Duration::ZERO, |(_, when)| NEXT_FRAME.saturating_sub(when.elapsed())));
+        let popups = server.popups(frame.window)?;
         let mut image = blank(popups.iter().fold(window.bounds, |area, popup| area.union(popup.bounds)))?;
-        self.paint(&mut image, id, frame, window.bounds, false, deadline)?;
+        self.paint(&mut image, frame, false, deadline)?;
         for popup in popups {
-            match self.paint(&mut image, id, popup.id, popup.bounds, true, deadline) {
+            match self.paint(&mut image, Layer { id: popup.id, area: popup.bounds, ..frame }, true, deadline) {
                 Err(_) if !server.is_shown(popup.id).unwrap_or(false) => {}
                 painted => painted?,
             }
@@ -79,31 +81,18 @@ impl XCapture {
         Ok(image)
     }
 
-    /// Paints `area` of `layer`, a child of the root that `window`'s app draws in.
-    fn paint(
-        &self,
-        image: &mut Image,
-        window: xproto::Window,
-        layer: xproto::Window,
-        area: Rect,
-        blend: bool,
-        deadline: Deadline,
-    ) -> Result<()> {
-        let server = &self.watch.server;
-        let mut pixmap = redirect::pixmap(server, layer)?;
-        if pixmap.is_none() {
-            let hidden = redirect::hidden_parts(server, layer, area)?;
-            if hidden.is_empty() || !server.has.composite {
-                image.from_screen |= !hidden.is_empty();
-                return self.paint_screen(image, area);
+    fn paint(&self, image: &mut Image, layer: Layer, blend: bool, deadline: Deadline) -> Result<()> {
+        match self.redirects.find(&self.watch, layer, deadline)? {
+            Pixels::Kept { pixmap, bounds, .. } => {
+                let source = Source { drawable: pixmap.pixmap(), bounds, blend };
+                self.reader.lock().paint(&self.watch.server, image, source, layer.area)
             }
-            self.redirects.add(&self.watch, window, layer, &hidden, deadline)?;
-            pixmap = redirect::pixmap(server, layer)?;
+            Pixels::Showing => self.paint_screen(image, layer.area),
+            Pixels::Missing => {
+                image.from_screen = true;
+                self.paint_screen(image, layer.area)
+            }
         }
-        let Some((pixmap, bounds)) = pixmap else {
-            return refuse(Code::NotFound, "the window has just closed or been hidden; `list` shows what is open");
-        };
-        self.reader.lock().paint(server, image, Source { drawable: pixmap.pixmap(), bounds, blend }, area)
     }
 
     fn paint_screen(&self, image: &mut Image, area: Rect) -> Result<()> {

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::undo::Undo;
+use crate::connection::Address;
 use crate::fault::Result;
 use crate::guardian;
 use crate::server::Server;
@@ -97,7 +98,9 @@ fn pay<'a>(server: &Server, debts: impl DoubleEndedIterator<Item = &'a Undo>) {
 }
 
 /// The guardian's side: pays whatever is still owed when its parent has ended.
-pub fn stand_by(server: &Server, parent: &UnixStream) -> Result<()> {
+///
+/// Until then it only reads. Its parent writes while holding the server, so waiting for the server could stop both.
+pub fn stand_by(address: Address, parent: &UnixStream) -> Result<()> {
     let mut owed = BTreeMap::<u64, Undo>::new();
     for line in BufReader::new(parent).lines().map_while(std::io::Result::ok) {
         match serde_json::from_str(&line) {
@@ -105,11 +108,9 @@ pub fn stand_by(server: &Server, parent: &UnixStream) -> Result<()> {
             Ok((entry, None)) => owed.remove(&entry),
             Err(_) => break,
         };
-        // Every client is sent each change of the keymap.
-        server.drain()?;
     }
-    // The parent's last requests go first.
-    server.x.sync()?;
-    pay(server, owed.values());
+    if !owed.is_empty() {
+        pay(&Server::connect(address)?, owed.values());
+    }
     Ok(())
 }

@@ -13,6 +13,7 @@ use crate::server::Server;
 /// Marks a request as the person's own wish, like a taskbar's, which window managers do not second-guess.
 const FROM_PAGER: u32 = 2;
 const ICONIC: u32 = 3;
+const ALL_WORKSPACES: u32 = u32::MAX;
 
 impl Server {
     /// Asks, and does not wait.
@@ -33,7 +34,12 @@ impl Server {
             WindowAction::Minimize => tell(atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0]),
             WindowAction::Maximize => maximize(true),
             WindowAction::Restore if shown => maximize(false),
-            WindowAction::Restore => Ok(self.x.map_window(window).map(drop)?),
+            WindowAction::Restore => {
+                if self.property(window, atoms._NET_WM_DESKTOP)?.number()? != Some(ALL_WORKSPACES) {
+                    self.perform(window, WindowAction::BringHere)?;
+                }
+                Ok(self.x.map_window(window).map(drop)?)
+            }
             WindowAction::Place(bounds) => {
                 maximize(false)?;
                 let Rect { x, y, width, height } = self.with_shadow(window, bounds)?;

@@ -5,6 +5,7 @@ mod list;
 mod popups;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use deskhand_core::{Deadline, Display, Point, Rect, Window, WindowAction, Windows};
 use x11rb::protocol::randr::ConnectionExt as _;
@@ -32,6 +33,7 @@ impl Windows for XWindows {
 
     fn sync(&self, window: &Window, deadline: Deadline) -> deskhand_core::Result<bool> {
         let answered = self.0.ping(xid(window), deadline)?;
+        self.0.heard().last_action = answered.then(|| (xid(window), Instant::now()));
         self.0.pass_manager(deadline)?;
         Ok(answered)
     }

@@ -85,6 +85,5 @@ fn steps_leave_no_x_resources_behind() {
     step();
     let before = observer.resources();
     (0..20).for_each(|_| step());
-    // The guardian may have connected only since; a leak would be one or more for each step.
-    until("the resources to be as before", || observer.resources() < before + 10);
+    until("the resources to be as before", || observer.resources() <= before);
 }

@@ -20,6 +20,10 @@ fn window_actions_take_effect() {
     mcp.fails("screenshot", json!({"window": app.title}), "NOT_ACTIONABLE").shows("restore");
     mcp.ok("perform", perform("restore"));
     until("it to be back", || !minimized());
+    desktop.run("xdotool", &["set_desktop_for_window", &app.window.id.to_string(), "1"]);
+    until("it to leave", || mcp.call("screenshot", json!({"window": app.title})).is_error);
+    mcp.ok("perform", perform("restore"));
+    super::canvas_middle(&super::screenshot(&mut mcp, &app));
     mcp.ok("perform", perform("raise"));
     until_eq(|| observer.active(), app.window.id);
     mcp.ok("perform", perform("close"));

@@ -50,3 +50,26 @@ impl<D: Dialect> Dialect for Noticing<D> {
         Reply { notice: self.notice.lock().take(), ..reply }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Name;
+
+    struct Greeter(Mutex<Option<String>>);
+
+    impl Driver for Greeter {
+        fn execute(&self, _: &Command, _: &Context) -> Result<Outcome> {
+            Ok(Outcome { notice: self.0.lock().take(), ..Outcome::default() })
+        }
+    }
+
+    #[test]
+    fn a_notice_is_passed_on_once_and_leaves_the_payload_alone() {
+        let (dialect, greeter) = (Name::AppApi.dialect(), Greeter(Mutex::new(Some("private".into()))));
+        let call = || dialect.call(Desk { driver: &greeter, context: &Context::default() }, "list_apps", Value::Null);
+        let (first, second) = (call(), call());
+        assert_eq!((first.notice.as_deref(), second.notice), (Some("private"), None));
+        assert_eq!(first.content, Reply::text("[]").content);
+    }
+}

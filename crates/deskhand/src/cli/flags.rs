@@ -67,7 +67,7 @@ fn flag(name: &str, schema: &Value) -> Arg {
             .value_parser(["true", "false", "auto", "ask", "never"])
             .ignore_case(true)
             .hide_possible_values(true)
-            .help("Alone: use real input. With auto, ask or never: whether real input may be used"),
+            .help("Alone, after any bare arguments: use real input. With auto, ask or never: whether real input may be used"),
         Some("boolean") => arg.num_args(0..=1).require_equals(true).value_name("BOOL").default_missing_value("true"),
         Some("array") if name == "modifiers" => arg.action(ArgAction::Append),
         Some("array") => arg.action(ArgAction::Append).num_args(1..).allow_negative_numbers(true),

@@ -50,8 +50,11 @@ impl App {
             name.filter(|_| launch && windows.is_empty() && app.pid.is_none() && app.window_id.is_none())
         {
             let opened = desk.run("open", json!({"app": name})).map_err(Failure::of_app)?.window;
-            let started =
-                || Code::LaunchFailed.because("the app started and shows no window yet; call again").sent(Sent::Yes);
+            let started = || {
+                Code::LaunchFailed
+                    .because("the app started and has shown no window; see list_apps later")
+                    .sent(Sent::Yes)
+            };
             windows.push(opened.ok_or_else(started)?);
         }
         let main = match app.window_id {

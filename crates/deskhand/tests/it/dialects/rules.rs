@@ -1,6 +1,6 @@
 //! What each dialect promises besides its actions: numbering, errors, and the person's say.
 
-use deskhand_testkit::{Mcp, Reply, Toolkit, Value, json, until_eq};
+use deskhand_testkit::{Mcp, Reply, Toolkit, Value, json, until, until_eq};
 
 use super::{Stage, index};
 
@@ -31,8 +31,11 @@ fn app_api_diffs_keep_indices_and_a_dialog_has_its_own() {
     let frame = tree.line("frame_id=").split('=').next_back().unwrap();
     let [x, y] = stage.canvas_in_window;
     let dead = json!({"type": "coordinate", "x": x + 5.0, "y": y + 5.0, "frame_id": frame});
-    mcp.ok("left_click", json!({"target": dead}));
-    mcp.ok("get_app_state", json!({"app_ref": app})).shows("[effect_evidence unchanged]");
+    // The button may still be fading from its press, which counts as a change.
+    until("a click without effect", || {
+        mcp.ok("left_click", json!({"target": dead}));
+        mcp.ok("get_app_state", json!({"app_ref": app})).text.contains("[effect_evidence unchanged]")
+    });
 
     let dialog = mcp.ok("left_click", json!({"target": element(&tree, "Open dialog"), "return_state": "compact"}));
     dialog.shows("window: \"Question\"").shows("[0] ").lacks("Add one");

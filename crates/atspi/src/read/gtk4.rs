@@ -18,7 +18,9 @@ pub fn name(name: String, sighting: &Sighting) -> String {
     if sighting.native == Native::LABEL {
         return name;
     }
-    let name = match name.split_at_checked(name.len() / 2) {
+    // The first of the two may have the mark of its access key.
+    let plain = name.replacen('_', "", usize::from(name.len().is_multiple_of(2)));
+    let name = match plain.split_at_checked(plain.len() / 2) {
         Some((once, again)) if again.strip_prefix(' ') == Some(once) => once.to_owned(),
         _ => name,
     };

@@ -44,8 +44,8 @@ fn thunar_renames_a_file_and_moves_it() {
 #[test]
 fn a_web_form_is_filled_and_submitted() {
     let desktop = crate::desktop();
-    // The browser's own file dialog, whichever portals are installed.
-    let app = desktop.fixture(Toolkit::Chromium).arg("--xdg-portal-required-version=999").start();
+    // Without a session bus the browser uses its own file dialog, whichever portals are installed.
+    let app = desktop.fixture(Toolkit::Chromium).env("DBUS_SESSION_BUS_ADDRESS", "disabled:").start();
     let (mut mcp, file) = (desktop.mcp(&[]), desktop.file("my cv.txt"));
     fs::write(&file, "words").unwrap();
     mcp.ok("wait", json!({"window": app.title, "target": r#"button "Submit""#, "timeout": 50}));
@@ -55,10 +55,10 @@ fn a_web_form_is_filled_and_submitted() {
     }
     let upload = mcp.ok("observe", json!({"query": "button attachment"})).ref_of("- button");
     mcp.ok("click", json!({"target": upload}));
-    mcp.ok("wait", json!({"window": "Open File", "target": r#"button "Cancel""#, "timeout": 50}));
+    mcp.ok("wait", json!({"window": "Open File", "timeout": 50}));
     mcp.ok("key", json!({"keys": "ctrl+l"}));
-    mcp.ok("set", json!({"target": "textfield", "value": file}));
-    mcp.ok("click", json!({"target": r#"button "Open""#}));
+    mcp.ok("type", json!({"text": file}));
+    mcp.ok("key", json!({"keys": "Return"}));
     app.expect("Attachment", "my cv.txt");
     mcp.ok("click", json!({"window": app.title, "target": r#"button "Submit""#}));
     let sent = ["Name", "Colour", "Size", "Date", "Attachment"];

@@ -58,7 +58,7 @@ fn a_web_form_is_filled_and_submitted() {
     mcp.ok("wait", json!({"window": "Open File", "timeout": 50}));
     mcp.ok("key", json!({"keys": "ctrl+l"}));
     mcp.ok("type", json!({"text": file}));
-    mcp.ok("key", json!({"keys": "Return"}));
+    mcp.ok("key", json!({"keys": "alt+o"}));
     app.expect("Attachment", "my cv.txt");
     mcp.ok("click", json!({"window": app.title, "target": r#"button "Submit""#}));
     let sent = ["Name", "Colour", "Size", "Date", "Attachment"];

@@ -138,9 +138,10 @@ impl Step<'_> {
             let belongs = is_own(window) || window.owner == Some(self.window.id);
             if belongs && call.policy.allows(window) {
                 let patience = millis(if self.before.is_some() { 2000 } else { 0 });
-                if let Ok(tree) = call.steady_tree(window, patience, |_| true)? {
-                    text += &call.show(window, state, None, Arc::new(tree), budget).0;
-                }
+                text += &match call.steady_tree(window, patience, |_| true)? {
+                    Ok(tree) => call.show(window, state, None, Arc::new(tree), budget).0,
+                    Err(_) => "\nit gives no tree; take a screenshot".into(),
+                };
                 observed = Some(blocker(now, window).unwrap_or(window));
             }
         }

@@ -202,6 +202,8 @@ impl Step<'_> {
                 _ if !arrived => self.patience(expect, synced),
                 _ if weight < Weight::Structure && !pixels_changed => return Ok(after),
                 _ if changing_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHANGE => Duration::ZERO,
+                // Pixels change first, as a button goes down, and the effect follows.
+                _ if pixels_changed && weight < Weight::Structure => 3 * QUIET,
                 _ => QUIET,
             };
             if idle >= wait || began.elapsed() > LONGEST_SETTLE {

@@ -7,13 +7,10 @@ use deskhand_core::outcome::Route::*;
 use super::Gesture::*;
 use super::Rule;
 
-const POINTER: &[super::Gesture] = &[Press, Click, ModifiedClick, MultiClick, ContextClick, Hover, Hold, Drag, Wheel];
-
 pub const RULES: &[Rule] = &[
     Rule::never(Background, &[Gtk4], &[], "GTK 4 ignores events sent to its windows"),
     Rule::never(Background, &[Terminal], &[], "this terminal ignores events sent to its window"),
     Rule::never(Background, &[Unknown, Java], &[], "this app is not known to accept events sent to its window"),
-    Rule::never(Background, &[Firefox], POINTER, "Firefox ignores pointer events sent to its windows"),
     Rule::never(Background, &[Qt], &[Click], "Qt takes the person's focus when a dropdown opens")
         .when(|situation| situation.role == Some(Role::Combobox)),
     Rule::never(Semantic, &[Qt], &[Click], "Qt takes the person's focus when a dropdown opens")

@@ -59,11 +59,7 @@ pub fn whole(call: &Call, window: &Window, tree: Result<Node>, base: Option<Arc<
     let info = Some(call.info(window));
     let tree = match tree {
         Err(error) if error.code == Code::Unsupported => {
-            let text = format!(
-                "{}\nno tree: {}. Screenshots, pixel clicks and keys still work",
-                call.heading(window, None),
-                defuse(&error.message).trim_end_matches('.')
-            );
+            let text = format!("{}\n{}", call.heading(window, None), defuse(&error.message));
             return Ok(Outcome { text, window: info, ..Outcome::default() });
         }
         tree => Arc::new(tree?),

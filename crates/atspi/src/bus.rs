@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use deskhand_core::{Code, Deadline, Error, Result, Toolkit};
 use parking_lot::Mutex;
 
 use crate::link::{Link, all};
+use crate::menus::Menus;
 use crate::protocol::{ACCESSIBLE, APPLICATION, REGISTRY, ROOT};
 use crate::socket::{Answer, Fault, Socket};
 use crate::toolkit;
@@ -27,6 +29,9 @@ pub struct Bus {
 pub struct App {
     pub root: Object,
     pub pid: u32,
+    pub menus: Menus,
+    /// When it was first asked anything.
+    met: OnceLock<Instant>,
     about: Mutex<Option<About>>,
     readers: Mutex<Vec<Socket>>,
     /// Each has a question outstanding, which is answered once its last action has returned.
@@ -125,8 +130,8 @@ impl Bus {
                 return known;
             }
             let pid = link.ask_bus("GetConnectionUnixProcessID", &[Arg::Str(&root.owner)]).await.ok()?;
-            let (about, readers, actors) = Default::default();
-            Some(Arc::new(App { root, pid, about, readers, actors }))
+            let (menus, met, about, readers, actors) = Default::default();
+            Some(Arc::new(App { root, pid, menus, met, about, readers, actors }))
         })));
         let apps: Vec<_> = apps.into_iter().flatten().collect();
         self.known.lock().1 = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
@@ -142,6 +147,10 @@ impl Bus {
 impl App {
     pub fn toolkit(&self) -> Toolkit {
         self.about.lock().as_ref().map_or(Toolkit::Unknown, |about| about.toolkit)
+    }
+
+    pub fn known_for(&self) -> Duration {
+        self.met.get_or_init(Instant::now).elapsed()
     }
 
     fn about(&self, link: &Link) -> Answer<About> {
@@ -167,7 +176,7 @@ impl App {
 
     fn spare(&self, purpose: Purpose) -> Option<Socket> {
         let mut sockets = if purpose == Purpose::Read { self.readers.lock() } else { self.actors.lock() };
-        let free = sockets.iter_mut().position(|socket| socket.exchange(Deadline(std::time::Instant::now())))?;
+        let free = sockets.iter_mut().position(|socket| socket.exchange(Deadline(Instant::now())))?;
         let mut socket = sockets.swap_remove(free);
         (socket.reset() && !socket.hung_up()).then_some(socket)
     }
@@ -190,7 +199,7 @@ impl App {
         {
             if purpose == Purpose::Act {
                 socket.queue(&Request { object: &self.root, interface: ACCESSIBLE, member: "GetRole", args: &[] }, 4);
-                socket.exchange(Deadline(std::time::Instant::now()));
+                socket.exchange(Deadline(Instant::now()));
             }
             let mut sockets = if purpose == Purpose::Read { self.readers.lock() } else { self.actors.lock() };
             if sockets.len() < SPARE {

@@ -4,6 +4,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use deskhand_core::{Point, Rect, Role, Toolkit, Window, WindowId};
 
+use futures_util::future::join;
+
+use crate::bus::App;
 use crate::link::{Link, all};
 use crate::protocol::Coordinates;
 use crate::socket::{Answer, Fault};
@@ -22,6 +25,7 @@ pub struct TopLevel {
     name: String,
     native: Native,
     state: State,
+    toolkit: Toolkit,
 }
 
 pub struct Frame {
@@ -69,11 +73,13 @@ fn coordinates(toolkit: Toolkit) -> Coordinates {
     if toolkit == Toolkit::Gtk4 { Coordinates::Window } else { Coordinates::Screen }
 }
 
-pub async fn top_levels(link: &Link, app: &Object, toolkit: Toolkit) -> Answer<Vec<TopLevel>> {
-    let tops = all(link.children(app).await?.into_iter().filter(Object::exists).map(async |object| {
+pub async fn top_levels(link: &Link, app: &App) -> Answer<Vec<TopLevel>> {
+    let toolkit = app.toolkit();
+    let (listed, unlisted) = join(link.children(&app.root), app.menus.open(link, toolkit)).await;
+    let tops = all(listed?.into_iter().filter(Object::exists).chain(unlisted).map(async |object| {
         let (name, native, state) = (link.name(&object), link.role(&object), link.state(&object));
         let extents = link.extents(&object, coordinates(toolkit)).await.unwrap_or_default();
-        Answer::Ok(TopLevel { name: name.await?, native: native.await?, state: state.await?, extents, object })
+        Answer::Ok(TopLevel { name: name.await?, native: native.await?, state: state.await?, extents, object, toolkit })
     }));
     Ok(tops.await.into_iter().flatten().collect())
 }
@@ -99,9 +105,9 @@ impl TopLevel {
         let unnamed = self.name.is_empty() && !self.state.contains(State::MODAL);
         match self.native.role() {
             Role::Menu | Role::List | Role::Tooltip => true,
-            Role::Window if self.native == Native::WINDOW => true,
-            Role::Dialog | Role::Alert => false,
-            _ => unnamed && !self.state.contains(State::ACTIVE),
+            Role::Window => self.native == Native::WINDOW || unnamed && self.toolkit == Toolkit::Chromium,
+            Role::Dialog => false,
+            _ => unnamed,
         }
     }
 
@@ -137,14 +143,9 @@ impl TopLevel {
 
 impl Frame {
     /// `known` is the object that this window was last found to be.
-    pub async fn find(
-        link: &Link,
-        app: &Object,
-        toolkit: Toolkit,
-        window: &Window,
-        known: Option<&Object>,
-    ) -> Answer<Option<Self>> {
-        let (coordinates, tops) = (coordinates(toolkit), top_levels(link, app, toolkit).await?);
+    pub async fn find(link: &Link, app: &App, window: &Window, known: Option<&Object>) -> Answer<Option<Self>> {
+        let toolkit = app.toolkit();
+        let (coordinates, tops) = (coordinates(toolkit), top_levels(link, app).await?);
         if link.expired() {
             return Err(Fault::Silent);
         }

@@ -5,6 +5,7 @@ mod act;
 mod bus;
 mod frame;
 mod link;
+mod menus;
 mod protocol;
 mod read;
 mod socket;
@@ -35,6 +36,9 @@ use wire::Object;
 const WINDOWS: usize = 512;
 /// How long a list of windows waits for one app.
 const ROLL_CALL: Duration = Duration::from_millis(400);
+
+/// How long Chromium may take to build its pages, which it starts on when first asked.
+const WAKING: Duration = Duration::from_secs(3);
 
 pub struct Atspi {
     bus: Bus,
@@ -93,7 +97,7 @@ impl Atspi {
         let windows = |app: &Arc<App>| {
             self.bus.with_link(deadline.min(Deadline::after(ROLL_CALL)), |link| {
                 let name = link.name(&app.root);
-                let tops = link.run(frame::top_levels(link, &app.root, app.toolkit())).unwrap_or_default();
+                let tops = link.run(frame::top_levels(link, app)).unwrap_or_default();
                 let name = link.run(name).unwrap_or_default();
                 Ok(tops.iter().filter_map(|top| top.window(app.pid, &name)).collect::<Vec<_>>())
             })
@@ -140,7 +144,7 @@ impl Atspi {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
-                        let Some(frame) = Frame::find(link, &app.root, app.toolkit(), window, known).await? else {
+                        let Some(frame) = Frame::find(link, app, window, known).await? else {
                             return Ok(None);
                         };
                         self.known(window, |known| known.frame = Some((app.clone(), frame.top.object.clone())));
@@ -168,9 +172,19 @@ impl Atspi {
 impl Tree for Atspi {
     fn read(&self, window: &Window, read: &Read, deadline: Deadline) -> Result<Node> {
         let root = read.root.as_ref().map(handle).transpose()?;
-        self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
-            read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))
-        })
+        loop {
+            let tree = self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
+                read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))
+            })?;
+            let waking = |(app, _): (Arc<App>, _)| app.toolkit() == Toolkit::Chromium && app.known_for() < WAKING;
+            if !(self.known_frame(window).is_some_and(waking)
+                && tree.walk().any(read::is_page_to_come)
+                && deadline.left() > WAKING / 4)
+            {
+                return Ok(tree);
+            }
+            std::thread::sleep(WAKING / 50);
+        }
     }
 
     fn act(&self, window: &Window, element: &NodeId, action: &Semantic, deadline: Deadline) -> Result<()> {
@@ -194,7 +208,7 @@ impl Tree for Atspi {
             None => self.bus.with_link(deadline, |link| self.candidates(link, window)).unwrap_or_default(),
         };
         for app in apps.iter().filter(|app| !self.watches.extend(&app.root)) {
-            self.watches.start(&self.bus, &app.root, window.pid, &self.events, deadline);
+            self.watches.start(&self.bus, app, window.pid, &self.events, deadline);
         }
     }
 

@@ -15,6 +15,8 @@ use zbus::address::transport::{Transport, UnixSocket};
 use crate::wire::{Header, Request};
 
 const CHUNK: usize = 64 << 10;
+/// Bytes kept of a signal.
+const SIGNAL: usize = 32;
 
 /// Why a call has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,7 +125,7 @@ impl Socket {
     pub fn exchange(&mut self, deadline: Deadline) -> bool {
         while self.waiting > 0 && !self.closed {
             match self.transfer(deadline) {
-                Ok(()) => self.sort_input(),
+                Ok(()) => self.sort_input(|_, _| {}),
                 Err(error) if error.kind() == ErrorKind::TimedOut => return false,
                 Err(_) => self.closed = true,
             }
@@ -148,10 +150,11 @@ impl Socket {
         poll(&mut fds, Some(&Default::default())) == Ok(1)
     }
 
-    /// Waits for any bytes at all, and drops them.
-    pub fn drain(&mut self, deadline: Deadline) -> io::Result<()> {
-        self.input.clear();
-        self.transfer(deadline)
+    /// Waits for signals, and gives each one's header and the start of its body.
+    pub fn signals(&mut self, deadline: Deadline, each: impl FnMut(&Header, &[u8])) -> io::Result<()> {
+        self.transfer(deadline)?;
+        self.sort_input(each);
+        if self.closed { Err(ErrorKind::InvalidData.into()) } else { Ok(()) }
     }
 
     /// Writes what it can, then reads what has come, waiting until either is possible.
@@ -184,7 +187,7 @@ impl Socket {
     }
 
     /// Files each reply that has arrived under its call.
-    fn sort_input(&mut self) {
+    fn sort_input(&mut self, mut other: impl FnMut(&Header, &[u8])) {
         let mut at = 0;
         loop {
             let dropped = self.discard.min(self.input.len() - at);
@@ -196,12 +199,14 @@ impl Socket {
             };
             let slot = header.reply_to.checked_sub(self.first).and_then(|index| self.slots.get_mut(index as usize));
             let slot = slot.filter(|slot| slot.keep > 0);
-            let kept = slot.as_ref().map_or(0, |slot| slot.keep.min(header.body));
+            let kept = slot.as_ref().map_or(SIGNAL, |slot| slot.keep).min(header.body);
             let Some(bytes) = self.input[at + header.length..].get(..kept) else { break };
             if let Some(slot) = slot {
                 let body = || Body { bytes: bytes.to_vec(), big_endian: header.big_endian };
                 *slot = Slot { keep: 0, reply: Some(header.error.map(Fault::Refused).map_or_else(|| Ok(body()), Err)) };
                 self.waiting -= 1;
+            } else {
+                other(&header, bytes);
             }
             at += header.length;
             self.discard = header.body;

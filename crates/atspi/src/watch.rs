@@ -8,11 +8,11 @@ use std::time::Duration;
 use deskhand_core::{Deadline, Events};
 use parking_lot::Mutex;
 
-use crate::bus::Bus;
+use crate::bus::{App, Bus};
 use crate::link::all;
 use crate::protocol::REGISTRY;
 use crate::socket::Socket;
-use crate::wire::{Arg, Object};
+use crate::wire::{Arg, Header, Object, Reader};
 
 /// How long a watch outlasts the last request for it. Closing its connection also stops the apps from sending.
 const LAPSE: Duration = Duration::from_secs(5);
@@ -34,33 +34,41 @@ impl Watches {
         running
     }
 
-    pub fn start(&self, bus: &Bus, app: &Object, pid: u32, events: &Arc<Events>, deadline: Deadline) {
+    pub fn start(&self, bus: &Bus, app: &Arc<App>, pid: u32, events: &Arc<Events>, deadline: Deadline) {
         let Ok(link) = bus.reopen(deadline) else { return };
         let registry = Object::new(REGISTRY, "/org/a11y/atspi/registry");
         link.run(async {
-            link.ask_bus::<()>("AddMatch", &[Arg::Str(&format!("type='signal',sender='{}'", app.owner))]);
+            link.ask_bus::<()>("AddMatch", &[Arg::Str(&format!("type='signal',sender='{}'", app.root.owner))]);
             let register = |kind| link.call::<()>(&registry, REGISTRY, "RegisterEvent", &[Arg::Str(kind)]);
             all(["object:", "window:", "document:"].map(register)).await;
             // The registry's news reaches the app before this does. Qt then asks the registry for the whole list.
-            let _ = link.role(app).await;
+            let _ = link.role(&app.root).await;
         });
         let until = Arc::new(Mutex::new(Deadline::after(LAPSE)));
         let mut watches = self.0.lock();
         watches.retain(|_, until| until.strong_count() > 0);
-        watches.insert(app.clone(), Arc::downgrade(&until));
-        let (socket, events) = (link.into_bus(), events.clone());
-        std::thread::spawn(move || listen(socket, &until, || events.tree_changed(pid)));
+        watches.insert(app.root.clone(), Arc::downgrade(&until));
+        let (socket, app, events) = (link.into_bus(), app.clone(), events.clone());
+        std::thread::spawn(move || listen(socket, &app, &until, || events.tree_changed(pid)));
     }
 }
 
-/// The bus sends this connection only the app's events, so that any bytes mean a change and none need decoding.
-fn listen(mut socket: Socket, until: &Mutex<Deadline>, changed: impl Fn()) {
+/// The bus sends this connection only the app's events, and each of them means a change.
+fn listen(mut socket: Socket, app: &App, until: &Mutex<Deadline>, changed: impl Fn()) {
     loop {
         let deadline = *until.lock();
         if deadline.passed() {
             return;
         }
-        match socket.drain(deadline) {
+        let note = |header: &Header, body: &[u8]| {
+            let mut body = Reader::new(body, header.big_endian);
+            if header.member == "StateChanged"
+                && body.read::<(String, i32)>().is_some_and(|(state, on)| state == "showing" && on == 1)
+            {
+                app.menus.suspect(Object { owner: app.root.owner.clone(), path: header.path.as_str().into() });
+            }
+        };
+        match socket.signals(deadline, note) {
             Ok(()) => changed(),
             Err(error) if error.kind() == ErrorKind::TimedOut => continue,
             Err(_) => return changed(),

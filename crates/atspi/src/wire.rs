@@ -145,6 +145,8 @@ pub struct Header {
     /// 0 for a signal or a call.
     pub reply_to: u32,
     pub error: Option<String>,
+    pub path: String,
+    pub member: String,
 }
 
 impl Header {
@@ -156,9 +158,19 @@ impl Header {
         let end = FIXED_HEADER + fields as usize;
         let length = end.next_multiple_of(8);
         bytes.get(..length)?;
-        let mut header = Self { length, body: body as usize, big_endian, reply_to: 0, error: None };
+        let mut header = Self {
+            length,
+            body: body as usize,
+            big_endian,
+            reply_to: 0,
+            error: None,
+            path: String::new(),
+            member: String::new(),
+        };
         while reader.at < end {
             match reader.take::<8>(8).map(|field| (field[0], field[2], reader.at -= 4))? {
+                (1, ..) => header.path = reader.read()?,
+                (3, ..) => header.member = reader.read()?,
                 (4, ..) => header.error = reader.read(),
                 (5, ..) => header.reply_to = reader.read()?,
                 (_, b'g', ()) => reader.skip_signature()?,

@@ -14,6 +14,7 @@ use deskhand_core::{Node, Omitted, Read, Rect, Role, Rows, States, Toolkit, limi
 use futures_util::future::{FutureExt, LocalBoxFuture, join};
 
 pub use content::refine_by_actions;
+pub use shape::is_page_to_come;
 
 use crate::frame::{Frame, scaled};
 use crate::link::{Link, all, maybe};
@@ -62,6 +63,8 @@ struct Place {
     closed: bool,
     /// Its parent lists its children in another order than they are seen in.
     unordered: bool,
+    /// It lies in a popup of GTK 4, which reports it as if the popup covered the widget that opened it.
+    misplaced: bool,
     drop: i32,
     in_sheet: bool,
 }
@@ -77,6 +80,7 @@ struct Sighting {
     showing: bool,
     /// How far below its extents it is drawn.
     drop: i32,
+    misplaced: bool,
 }
 
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
@@ -111,13 +115,16 @@ impl Walk<'_> {
         let mut node = self.visit(self.frame.top.object.clone(), place).await?.ok_or_else(Fault::gone)?;
         if self.read.depth > 0 {
             let place = Place { depth: 1, ..Place::default() };
-            for mut popup in all(self.frame.popups.iter().map(|popup| self.visit(popup.clone(), place))).await {
-                if let Ok(Some(popup)) = &mut popup
-                    && popup.role == Role::Window
+            // One by one, since a submenu may also lie in its menu. Chromium keeps empty ones around.
+            for popup in &self.frame.popups {
+                if let Ok(Some(mut popup)) = self.visit(popup.clone(), place).await
+                    && popup.walk().any(|node| !node.name.is_empty() || node.omitted.is_some())
                 {
-                    popup.role = Role::Group;
+                    if popup.role == Role::Window {
+                        popup.role = Role::Group;
+                    }
+                    node.children.push(popup);
                 }
-                node.children.extend(popup.ok().flatten());
             }
         }
         Ok(node)
@@ -146,6 +153,7 @@ impl Walk<'_> {
             {
                 sighting.role = self.role(sighting.native, sighting.state, place);
                 sighting.drop *= place.drop;
+                sighting.misplaced = self.is_misplaced(sighting.role, place);
                 // A page's containers can be out of view while their content is not.
                 sighting.showing = place.in_page || self.shows(&sighting, place);
                 place = self.inside(&sighting, place);
@@ -223,7 +231,8 @@ impl Walk<'_> {
 
         let drop =
             if self.read.details && place.drop != 0 && !self.is_gtk_widget(&object).await { place.drop } else { 0 };
-        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop };
+        let misplaced = self.is_misplaced(role, place);
+        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop, misplaced };
         sighting.showing = sighting.object == self.frame.top.object || self.shows(&sighting, place);
         Ok(sighting)
     }
@@ -249,6 +258,7 @@ impl Walk<'_> {
             wanted: place.wanted && !sighting.showing,
             parent: role,
             unordered: false,
+            misplaced: sighting.misplaced,
             drop: self.drop_below(sighting),
             in_page,
             in_combo: place.in_combo || role == Role::Combobox,
@@ -256,6 +266,10 @@ impl Walk<'_> {
             in_sheet: place.in_sheet || native == Native::DOCUMENT_SPREADSHEET,
             ..place
         }
+    }
+
+    fn is_misplaced(&self, role: Role, place: Place) -> bool {
+        place.misplaced || self.is(Toolkit::Gtk4) && (role == Role::Menu || role == Role::ScrollArea && place.in_combo)
     }
 
     fn clips(&self, sighting: &Sighting) -> bool {
@@ -303,7 +317,10 @@ impl Walk<'_> {
         node.native_role = sighting.native.name().into();
         node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
         node.states.set(States::OFFSCREEN, !sighting.showing);
-        let extents = sighting.extents.map(|extents| scaled(extents, sighting.zoom.map_or(1.0, f64::recip)));
+        let extents = sighting
+            .extents
+            .filter(|_| !sighting.misplaced)
+            .map(|extents| scaled(extents, sighting.zoom.map_or(1.0, f64::recip)));
         node.bounds = extents.and_then(|extents| Some(self.frame.local(extents)?.moved(0, sighting.drop)));
         node
     }

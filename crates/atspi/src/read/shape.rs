@@ -37,6 +37,7 @@ impl Walk<'_> {
         let is_empty = node.children.is_empty() && node.omitted.is_none();
         match node.role {
             _ if place.in_page => {}
+            Role::Document if is_page_to_come(node) => node.states |= States::BUSY,
             Role::Cell if self.on_gtk3() => merge_renderers(node),
             Role::TabList if self.on_gtk3() => lift_pages(node),
             // GTK 4.8 calls a tab "Tab", or "Page _1". Its label is inside it.
@@ -67,6 +68,11 @@ fn lift_pages(list: &mut Node) {
         list.children.clear();
     }
     list.children.extend(pages);
+}
+
+pub fn is_page_to_come(node: &Node) -> bool {
+    let is_empty = node.name.is_empty() && node.children.is_empty() && node.omitted.is_none();
+    is_empty && node.native_role == Native::DOCUMENT_WEB.name() && !node.is(States::OFFSCREEN)
 }
 
 /// A GTK 3 cell has a child for each icon and text that it draws, and an icon repeats the text's name.

@@ -173,8 +173,9 @@ impl Walk<'_> {
         let text = self.text(&object, Role::Cell).await;
         let (state, extents) = (state.await?, crate::link::maybe(extents).await);
         let (native, role, showing) = (Native::TABLE_CELL, Role::Cell, !place.offscreen);
-        let Place { zoom, drop, .. } = place;
-        let cell = Sighting { object: grid.table.clone(), native, role, state, extents, zoom, showing, drop };
+        let Place { zoom, drop, misplaced, .. } = place;
+        let cell =
+            Sighting { object: grid.table.clone(), native, role, state, extents, zoom, showing, drop, misplaced };
         let mut node = self.blank(&cell, Part::SheetCell(row, column));
         node.name = address(row, column);
         (node.value, node.value_rest) = text.map_or((None, 0), |(text, rest)| (Some(text), rest));

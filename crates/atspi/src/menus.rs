@@ -1,0 +1,52 @@
+//! Open menus that no walk reaches: Qt's context menus, and those that GTK 3 hangs on a button. Only the event that
+//! says that they are showing gives them away.
+
+use deskhand_core::{Role, Toolkit};
+use parking_lot::Mutex;
+
+use crate::link::{Link, all};
+use crate::vocabulary::State;
+use crate::wire::Object;
+
+/// Far more than come into view with a menu.
+const SUSPECTS: usize = 256;
+
+/// What came into view since the last look, and the menus that were open then. Oldest first.
+#[derive(Default)]
+pub struct Menus(Mutex<Vec<Object>>);
+
+impl Menus {
+    pub fn suspect(&self, object: Object) {
+        let mut suspects = self.0.lock();
+        if suspects.len() == SUSPECTS {
+            suspects.remove(0);
+        }
+        if !suspects.contains(&object) {
+            suspects.push(object);
+        }
+    }
+
+    pub async fn open(&self, link: &Link, toolkit: Toolkit) -> Vec<Object> {
+        if !matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt | Toolkit::LibreOffice) {
+            return Vec::new();
+        }
+        let mut suspects = self.0.lock().clone();
+        let is_open = async |object: &Object| {
+            link.role(object).await.ok().filter(|native| native.role() == Role::Menu)?;
+            let (state, parent) = (link.state(object), link.parent(object));
+            // An entry of a menu bar or of another menu has this role too.
+            let parent = match parent.await.ok().filter(Object::exists) {
+                Some(parent) => link.role(&parent).await.ok()?.role(),
+                None => Role::Group,
+            };
+            let reachable = matches!(parent, Role::Menu | Role::MenuBar | Role::Combobox);
+            (state.await.ok()?.contains(State::SHOWING) && !reachable).then_some(())
+        };
+        let mut open = all(suspects.iter().map(is_open)).await.into_iter();
+        let cleared: Vec<Object> = suspects.extract_if(.., |_| open.next().flatten().is_none()).collect();
+        if !link.expired() {
+            self.0.lock().retain(|suspect| !cleared.contains(suspect));
+        }
+        suspects
+    }
+}

@@ -1,5 +1,5 @@
 //! Open menus that no walk reaches: Qt's context menus, and those that GTK 3 hangs on a button. Only the event that
-//! says that they are showing gives them away.
+//! says that they are showing, or have the focus, gives them away.
 
 use deskhand_core::{Role, Toolkit};
 use parking_lot::Mutex;

@@ -63,7 +63,7 @@ impl<'a> Fixture<'a> {
     }
 
     /// Another script in `fixtures`, in GTK 3.
-    pub(crate) fn script(desktop: &'a Desktop, script: &str) -> Self {
+    pub fn script(desktop: &'a Desktop, script: &str) -> Self {
         let mut command = desktop.command("/usr/bin/python3");
         command.args(["-B", &format!("{}/fixtures/{script}", env!("CARGO_MANIFEST_DIR")), "gtk3"]);
         Self { desktop, command, title: script.into() }

@@ -135,8 +135,12 @@ impl Walk<'_> {
         }
         let place = Place { wanted: false, ..grid.place };
         let headers = all(columns.iter().take(self.spend(columns.len(), place)).map(async |column| {
-            let header = self.link.call(grid.table, TABLE, "GetColumnHeader", &[int(*column)]).await?;
-            self.visit(header, place).await
+            // Qt would make a new header for each question. Its first children are lasting ones, after a table's corner.
+            let header = match self.is(Toolkit::Qt) {
+                true => self.link.child(grid.table, column + usize::from(place.parent == Role::Table)).await?,
+                false => self.link.call(grid.table, TABLE, "GetColumnHeader", &[int(*column)]).await?,
+            };
+            Answer::Ok(self.visit(header, place).await?.filter(|header| header.role == Role::Header))
         }));
         headers.await.into_iter().flatten().flatten().collect()
     }

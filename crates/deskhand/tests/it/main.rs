@@ -1,10 +1,12 @@
 //! End-to-end tests: the real binary drives real apps, and the apps are the witnesses.
 #![cfg(target_os = "linux")]
 
+mod accessibility;
 mod cli;
 mod desktops;
 mod dialects;
 mod http;
+mod launching;
 mod matrix;
 mod mcp;
 mod mcp_clients;

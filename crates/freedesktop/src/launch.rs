@@ -144,8 +144,8 @@ impl Freedesktop {
         let mut flags = Vec::new();
         if matches!(family, Family::Chromium | Family::Electron) {
             flags.push("--force-renderer-accessibility".to_owned());
-// A covered window would stop updating its tree.
-flags.push("--disable-backgrounding-occluded-windows".to_owned());
+            // A covered window would stop updating its tree.
+            flags.push("--disable-backgrounding-occluded-windows".to_owned());
             // It refuses to start as root with its sandbox on.
             flags.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".to_owned()));
         }

@@ -1,5 +1,6 @@
 //! Reads a tree. This file has the walk: which elements are visited, and within what budget.
 
+mod children;
 mod content;
 mod gtk4;
 mod shape;
@@ -16,6 +17,7 @@ use futures_util::future::{FutureExt, LocalBoxFuture, join};
 pub use content::refine_by_actions;
 pub use shape::is_page_to_come;
 
+use self::children::Children;
 use crate::frame::{Frame, scaled};
 use crate::link::{Link, all, maybe};
 use crate::protocol::{Handle, Part, existing};
@@ -39,6 +41,8 @@ struct Walk<'a> {
     nodes_left: Cell<usize>,
     text_left: Cell<usize>,
     seen: RefCell<HashSet<Object>>,
+    /// A page was asked of a list that has no element for most of its rows.
+    unpageable: Cell<bool>,
 }
 
 /// What an element's ancestors mean for it.
@@ -85,17 +89,15 @@ struct Sighting {
 
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
     let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
-    let walk = Walk { link, frame, read, nodes_left, text_left, seen: RefCell::default() };
+    let walk =
+        Walk { link, frame, read, nodes_left, text_left, seen: RefCell::default(), unpageable: Cell::new(false) };
     let place =
         Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
     let node = match root.filter(|root| root.object != frame.top.object) {
         Some(root) => walk.part(root, walk.place_of(root, place).await?).await?,
         None => walk.window(place).await?,
     };
-    if read.first_row.is_some()
-        && walk.is(Toolkit::Gtk4)
-        && node.walk().any(|node| node.rows.is_some_and(|rows| rows.total >= gtk4::LIVE_ROWS))
-    {
+    if walk.unpageable.get() {
         return Err(Fault::Unable("has only the rows near the view; scroll the list, and observe it without `offset`"));
     }
     // Half a root is no answer.
@@ -169,7 +171,14 @@ impl Walk<'_> {
                 let id = root.object.id(root.part);
                 let read = Read { depth: 1, hidden: true, ..self.read.clone() };
                 let (nodes_left, text_left) = (Cell::new(limits::TREE_NODES), self.text_left.clone());
-                let walk = Walk { read: &read, nodes_left, text_left, seen: RefCell::default(), ..*self };
+                let walk = Walk {
+                    read: &read,
+                    nodes_left,
+                    text_left,
+                    seen: RefCell::default(),
+                    unpageable: Cell::new(false),
+                    ..*self
+                };
                 let whole = walk.visit(root.object.clone(), place).await?;
                 whole.and_then(|whole| whole.children.into_iter().find(|child| child.id == id))
             }
@@ -355,11 +364,12 @@ impl Walk<'_> {
         if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
             return;
         }
-        let (count, listed) = match self.census(sighting, inside).await {
-            Ok((0, _)) | Err(Fault::Refused(_)) => return,
-            Ok(census) => census,
+        let children = match self.census(sighting, inside).await {
+            Ok(children) if children.count > 0 => children,
+            Ok(_) | Err(Fault::Refused(_)) => return,
             Err(_) => return node.omitted = Some(Omitted::Unanswered),
         };
+        let count = children.count;
         if role == Role::MenuItem && self.is(Toolkit::Qt) {
             node.role = Role::Menu;
         }
@@ -371,20 +381,24 @@ impl Walk<'_> {
             && self.is_unordered(sighting, place);
         let has_rows = matches!(role, Role::Table | Role::Tree | Role::List);
         let page = self.read.first_row.filter(|_| place.depth == 0 && has_rows);
+        let is_virtual = has_rows && self.is(Toolkit::Gtk4) && count >= gtk4::LIVE_ROWS;
+        if is_virtual && self.read.first_row.is_some() {
+            return self.unpageable.set(true);
+        }
         let spans = match page {
             Some(first) => vec![self::page(first, count)],
             None if count <= FEW || self.read.hidden || inside.wanted => vec![0..count],
-            None => self.spans_in_view(sighting, inside, count).await,
+            None => self.spans_in_view(&children, inside).await,
         };
         inside.wanted |= page.is_some();
-        let read = self.visit_spans(&sighting.object, inside, &listed, spans, node).await;
+        let read = self.visit_spans(&children, inside, spans, node).await;
         if inside.unordered {
             shape::put_in_reading_order(&mut node.children);
         }
         if !self.read.details {
             node.children.iter_mut().for_each(|child| child.bounds = None);
         }
-        if has_rows && self.is(Toolkit::Gtk4) && count >= gtk4::LIVE_ROWS {
+        if is_virtual {
             node.rows = self.estimate_rows(sighting, &read).await;
             return;
         }
@@ -394,32 +408,12 @@ impl Walk<'_> {
         }
     }
 
-    /// How many children an element has, and the first of them where it is safe and cheap to ask for the list.
-    async fn census(&self, sighting: &Sighting, inside: Place) -> Answer<(usize, Vec<Object>)> {
-        let (link, object) = (self.link, &sighting.object);
-        let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;
-        // A toolkit's boxes hold only widgets that exist already.
-        let boxed = matches!(self.frame.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4 | Toolkit::Qt)
-            && !inside.in_page
-            && !matches!(sighting.role, Role::List | Role::Table | Role::Tree | Role::Document);
-        if listable && boxed {
-            let listed = link.children(object).await?;
-            if listed.len() <= FEW {
-                return Ok((listed.len(), listed));
-            }
-        }
-        let count = usize::try_from(link.child_count(object).await?).unwrap_or(0);
-        let listed = maybe((listable && (2..=FEW).contains(&count)).then(|| link.children(object))).await;
-        Ok(listed.map_or((count, Vec::new()), |listed| (listed.len(), listed)))
-    }
-
     /// Visits children a batch at a time, so that a large container advances no faster than its siblings do. Gives the
     /// indices of those that it kept.
     async fn visit_spans(
         &self,
-        parent: &Object,
+        children: &Children,
         inside: Place,
-        listed: &[Object],
         spans: Vec<Range<usize>>,
         node: &mut Node,
     ) -> Vec<usize> {
@@ -433,10 +427,7 @@ impl Walk<'_> {
             }
             (left, looks) = (left - batch, looks - batch);
             let visits = indices.by_ref().take(batch).map(async |index| {
-                let child = match listed.get(index) {
-                    Some(child) => Ok(child.clone()),
-                    None => self.link.child(parent, index).await,
-                };
+                let child = children.get(self.link, index).await;
                 let visited = async { self.visit(child?, inside).await }.await;
                 if !matches!(visited, Ok(Some(_))) {
                     self.nodes_left.update(|left| left + 1);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use deskhand_core::Rect;
 
-use super::{Place, Sighting, Walk};
+use super::{Children, Place, Walk};
 use crate::link::all;
 use crate::protocol::existing;
 
@@ -15,7 +15,8 @@ const ENDS: usize = 8;
 
 impl Walk<'_> {
     /// Ranges of indices that hold every child in view. If the children are not laid out from top to bottom, all.
-    pub(super) async fn spans_in_view(&self, parent: &Sighting, inside: Place, count: usize) -> Vec<Range<usize>> {
+    pub(super) async fn spans_in_view(&self, children: &Children, inside: Place) -> Vec<Range<usize>> {
+        let count = children.count;
         let Some(clip) = inside.clip else { return vec![0..count] };
         let ends = if inside.in_page { ENDS } else { 0 };
         let body = ends..count - ends;
@@ -27,7 +28,7 @@ impl Walk<'_> {
             indices.sort_unstable();
             indices.dedup();
             let found = all(indices.into_iter().map(async |index| {
-                let child = existing(self.link.child(&parent.object, index).await)?;
+                let child = existing(children.get(self.link, index).await)?;
                 let extents = self.link.extents(&child, self.frame.coordinates).await.ok()?;
                 (extents.height > 0 && extents.y > i32::MIN / 2).then_some((index, extents))
             }));

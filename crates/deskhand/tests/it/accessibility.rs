@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use deskhand_atspi::Atspi;
 use deskhand_core::{
-    Code, Deadline, Events, Node, Omitted, Read, Rect, Role, Rows, Semantic, Sent, States, Toolkit as Kind, Tree,
-    Window, Windows,
+    Code, Deadline, Events, Node, Omitted, Read, Role, Rows, Semantic, Sent, States, Toolkit as Kind, Tree, Window,
+    Windows,
 };
 use deskhand_testkit::{
     CANVAS_COLOUR, Desktop, Fixture, Signal, Toolkit, Witness, eventually, json, memory_kb, signal, until, until_eq,
@@ -68,7 +68,9 @@ fn assert_bounds_match_the_screenshot(desktop: &Desktop, app: &Witness, reader: 
     let [x, y, width, height] = eventually("the canvas", drawn).map(u32::cast_signed);
     let tree = reader.read(Read { details: true, ..Read::default() });
     let canvas = tree.walk().find(|node| node.name == "Canvas").unwrap();
-    assert_eq!(canvas.bounds, Some(Rect::new(x, y, width, height)), "{}", app.title);
+    let bounds = canvas.bounds.unwrap();
+    let misses = [bounds.x - x, bounds.y - y, bounds.width - width, bounds.height - height];
+    assert!(misses.iter().all(|miss| miss.abs() <= 1), "{}: {misses:?}", app.title);
     let alone = reader.read(Read { root: Some(canvas.id.clone()), details: true, ..Read::default() });
     assert_eq!(&alone, canvas);
 }

@@ -1,0 +1,83 @@
+//! An element's children by index, without making the app create more of them than are looked at.
+
+use deskhand_core::{Role, Toolkit};
+
+use super::{FEW, Place, Sighting, Walk};
+use crate::link::{Link, all, maybe};
+use crate::protocol::natural;
+use crate::socket::{Answer, Fault};
+use crate::vocabulary::State;
+use crate::wire::Object;
+
+/// A web table's caption, head, body and foot.
+const TABLE_PARTS: usize = 4;
+
+pub struct Children {
+    pub count: usize,
+    runs: Vec<Run>,
+}
+
+enum Run {
+    Listed(Object),
+    /// So many children of this object.
+    Within(Object, usize),
+}
+
+impl Run {
+    fn len(&self) -> usize {
+        match self {
+            Run::Listed(_) => 1,
+            Run::Within(_, count) => *count,
+        }
+    }
+}
+
+impl Children {
+    fn new(runs: Vec<Run>) -> Self {
+        Self { count: runs.iter().map(Run::len).sum(), runs }
+    }
+
+    pub async fn get(&self, link: &Link, mut index: usize) -> Answer<Object> {
+        for run in &self.runs {
+            match run {
+                _ if index >= run.len() => index -= run.len(),
+                Run::Listed(child) => return Ok(child.clone()),
+                Run::Within(parent, _) => return link.child(parent, index).await,
+            }
+        }
+        Err(Fault::gone())
+    }
+}
+
+impl Walk<'_> {
+    pub(super) async fn census(&self, sighting: &Sighting, inside: Place) -> Answer<Children> {
+        let (link, object) = (self.link, &sighting.object);
+        let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;
+        // A toolkit's boxes hold only widgets that exist already.
+        let boxed = matches!(self.frame.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4 | Toolkit::Qt)
+            && !inside.in_page
+            && !matches!(sighting.role, Role::List | Role::Table | Role::Tree | Role::Document);
+        if listable && boxed {
+            let listed = link.children(object).await?;
+            if listed.len() <= FEW {
+                return Ok(Children::new(listed.into_iter().map(Run::Listed).collect()));
+            }
+        }
+        let count = usize::try_from(link.child_count(object).await?).unwrap_or(0);
+        let grouped = sighting.role == Role::Table && inside.in_page && count <= TABLE_PARTS;
+        let worth_listing = listable && (2..=FEW).contains(&count) || grouped;
+        let Some(listed) = maybe(worth_listing.then(|| link.children(object))).await else {
+            return Ok(Children::new(vec![Run::Within(object.clone(), count)]));
+        };
+        // The rows of a table's head and body count as the table's own.
+        let run = async |child: Object| {
+            let is_group = grouped && link.role(&child).await.is_ok_and(|native| native.role() == Role::Group);
+            let rows = if is_group { natural(link.child_count(&child).await) } else { None };
+            match rows {
+                Some(rows) => Run::Within(child, rows),
+                None => Run::Listed(child),
+            }
+        };
+        Ok(Children::new(all(listed.into_iter().map(run)).await))
+    }
+}

@@ -8,6 +8,7 @@ mod mcp;
 mod sdk;
 mod setup;
 mod shell;
+mod wayland;
 mod windows;
 
 use anyhow::{Result, bail};
@@ -25,6 +26,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),
     ("sdk", "generate, lint or test the Node and Python packages alone", sdk::task),
     ("windows", "lint and build for Windows, and drive Win32 programs under Wine", windows::all),
+    ("wayland", "run the desktop tests on headless sway, GNOME and KWin, or on those named", wayland::run),
     ("setup", "install all that the tests need; the other tasks do so by themselves", |_| setup::for_tests()),
 ];
 

@@ -8,6 +8,7 @@ mod reading;
 mod running;
 mod scaling;
 mod tasks;
+mod wayland;
 
 use deskhand_testkit::Desktop;
 
@@ -20,7 +21,7 @@ pub struct Section {
     pub rows: fn() -> Vec<Row>,
 }
 
-pub const SECTIONS: [Section; 9] = [
+pub const SECTIONS: [Section; 10] = [
     Section { name: "read", title: "First read by a new process", rows: reading::rows },
     Section { name: "click", title: "Click a button and see the effect, ms", rows: acting::clicks },
     Section { name: "act", title: "Other jobs in GTK 3, ms", rows: acting::others },
@@ -30,6 +31,7 @@ pub const SECTIONS: [Section; 9] = [
     Section { name: "server", title: "The server", rows: running::server },
     Section { name: "soak", title: "10,000 clicks in GTK 3", rows: running::soak },
     Section { name: "desktops", title: "Private desktops", rows: desktops::rows },
+    Section { name: "wayland", title: "Wayland (sway): the other → deskhand, ms (ratio)", rows: wayland::rows },
 ];
 
 fn desktop() -> Desktop {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deskhand_core::{Capture, Code, Deadline, Error, Image, Rect, Result, Window};
+use deskhand_core::{Capture, Code, Deadline, Error, Image, Rect, Result, Window, WindowId};
 
 use crate::shell::{Shell, Surface};
 
@@ -10,6 +10,11 @@ pub trait Camera: Send + Sync {
     fn screen(&self, area: Rect, deadline: Deadline) -> Result<Image>;
 
     fn sees_covered(&self) -> bool {
+        false
+    }
+
+    /// See [`Capture::keep_drawing`].
+    fn keep_drawing(&self, _window: WindowId, _deadline: Deadline) -> bool {
         false
     }
 
@@ -51,6 +56,10 @@ impl Capture for Screenshots {
 
     fn screen(&self, area: Rect, deadline: Deadline) -> Result<Image> {
         self.camera.clone()?.screen(area, deadline)
+    }
+
+    fn keep_drawing(&self, window: &Window, deadline: Deadline) -> bool {
+        self.camera.as_ref().is_ok_and(|camera| camera.keep_drawing(window.id, deadline))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::{CANVAS_COLOUR, Cover, Mcp, Reply, Toolkit, Witness};
+use deskhand_testkit::{CANVAS_COLOUR, Cover, Desktop, Mcp, Reply, Toolkit, Witness};
 use serde_json::{Value, json};
 
 use crate::support_table::{Column, cell};
@@ -176,8 +176,7 @@ fn holds_soon(mut holds: impl FnMut() -> bool) -> bool {
     holds()
 }
 
-fn column(toolkit: Toolkit) {
-    let desktop = crate::desktop();
+pub fn column(desktop: Desktop, toolkit: Toolkit) {
     let app = desktop.fixture(toolkit).title(&format!("Witness {}", toolkit.name())).start();
     let has_tree = !matches!(toolkit, Toolkit::Tk | Toolkit::Xterm);
     let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree };
@@ -189,7 +188,7 @@ fn column(toolkit: Toolkit) {
         assert_eq!(run.app.values("Count").len() + run.app.values("Key").len(), 0);
     }
     let cover = desktop.cover();
-    let (mut column, mut faults) = (Column::new(&toolkit.name()), Vec::new());
+    let (mut column, mut faults) = (Column::new(&toolkit.name()).on(desktop.compositor()), Vec::new());
     for (name, action) in ACTIONS {
         cover.raise();
         cover.clear();
@@ -222,7 +221,7 @@ macro_rules! columns {
     ($($name:ident $toolkit:ident,)*) => {$(
         #[test]
         fn $name() {
-            column(Toolkit::$toolkit);
+            column(crate::desktop(), Toolkit::$toolkit);
         }
     )*};
 }

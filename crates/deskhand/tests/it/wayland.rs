@@ -197,23 +197,29 @@ fn nothing_stays_down_after_a_kill() {
 fn a_paste_puts_every_format_back_and_secrets_stay_unread() {
     let desktop = desktop(1.0);
     let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    // GNOME lets no other Wayland program at the clipboard without the focus, but XWayland's may.
+    let (copier, paster) = match compositor() {
+        Compositor::Gnome => ("xclip -quiet -selection clipboard", "xclip -o -selection clipboard"),
+        _ => ("wl-copy -f", "wl-paste -n"),
+    };
+    let held = |kind: &str| desktop.command("sh").args(["-c", &format!("{paster} -t {kind}")]).run().stdout;
     let copy = |kind: &str| {
         std::fs::write(desktop.file("copied"), kind).unwrap();
-        let copying =
-            Process::spawn(desktop.command("sh").args(["-c", &format!("exec wl-copy -f -t {kind} < copied")]));
-        until_eq(|| desktop.command("wl-paste").args(["-n", "-t", kind]).run().stdout, kind);
+        let line = format!("exec {copier} -t {kind} < copied > /dev/null 2>&1");
+        let copying = Process::spawn(desktop.command("sh").args(["-c", &line]));
+        until_eq(|| held(kind), kind);
         copying
     };
     let _image = copy("image/png");
     mcp.ok("type", json!({"window": app.title, "target": NAME, "text": "pasted", "paste": "text"}));
     app.expect("Name", "pasted");
-    assert_eq!(desktop.run("wl-paste", &["-n", "-t", "image/png"]), "image/png");
+    assert_eq!(held("image/png"), "image/png");
 
     let _secret = copy("x-kde-passwordManagerHint");
     mcp.fails("clipboard", json!({}), "NOT_ALLOWED");
     mcp.ok("clipboard", json!({"text": "outlives"}));
     mcp.close();
-    assert_eq!(desktop.run("wl-paste", &["-n"]), "outlives");
+    assert_eq!(held("UTF8_STRING"), "outlives");
 }
 
 #[test]
@@ -255,4 +261,19 @@ fn without_the_helper_elements_work_and_doctor_names_the_mend() {
     assert!(path.starts_with(desktop.home.path()) && path.exists());
     desktop.cli(&["doctor", "--remove-helper"]).ok();
     assert!(!path.exists());
+}
+
+/// The toolkit matrix on sway. `cargo xtask wayland` runs all its columns on each compositor.
+mod actions {
+    use super::*;
+
+    #[test]
+    fn gtk3() {
+        crate::matrix::column(desktop(1.0), Toolkit::Gtk3);
+    }
+
+    #[test]
+    fn qt6() {
+        crate::matrix::column(desktop(1.0), Toolkit::Qt6);
+    }
 }

@@ -1,5 +1,16 @@
-//! What toolkits accept on Wayland.
+//! What toolkits accept on Wayland, where no input can be addressed to a window.
 
+use deskhand_core::Role;
+use deskhand_core::Toolkit::*;
+use deskhand_core::outcome::Route::*;
+
+use super::Gesture::*;
 use super::Rule;
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] = &[
+    Rule::never(Semantic, &[Gtk3, LibreOffice], &[Focus], "GTK 3 asks for the person's focus along with an element's"),
+    Rule::never(Semantic, &[Gtk4], &[Click], "GTK 4 only highlights an option that is selected this way")
+        .when(|situation| situation.role == Some(Role::Option)),
+    Rule::never(Semantic, &[], &[Press, Click, ContextClick], "on Wayland only real input opens a popup")
+        .when(|situation| situation.opens_menu),
+];

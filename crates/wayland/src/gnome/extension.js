@@ -9,6 +9,7 @@ const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, MENU, DROPDOWN_MENU, POPUP_MENU, 
 const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
+const KEEP_DRAWING_MS = 60_000;
 
 class Refusal extends Error {
   constructor(code, message) {
@@ -88,6 +89,25 @@ async function stillness() {
   for (let tries = 0; moving() && tries < 100; tries++) await pause(10);
 }
 
+/** For each window that is kept drawing, when that ends. */
+const drawing = new Map();
+
+/** Apps draw only while they are seen, and a clone counts as that. True if the window may have stopped. */
+function keepDrawing(window) {
+  const kept = drawing.has(window);
+  drawing.set(window, Date.now() + KEEP_DRAWING_MS);
+  if (kept) return false;
+  const clone = new Clutter.Clone({ source: window.get_compositor_private(), width: 1, height: 1, opacity: 1 });
+  Main.uiGroup.add_child(clone);
+  GLib.timeout_add(GLib.PRIORITY_DEFAULT, 1000, () => {
+    if (Date.now() < drawing.get(window)) return GLib.SOURCE_CONTINUE;
+    drawing.delete(window);
+    clone.destroy();
+    return GLib.SOURCE_REMOVE;
+  });
+  return window !== windows().at(-1) || !isShown(window);
+}
+
 /** Calls back with a stream, and gives what was written to it. */
 async function written(write) {
   const stream = Gio.MemoryOutputStream.new_resizable();
@@ -132,15 +152,9 @@ const REQUESTS = {
     const shoot = (stream) => finished(camera, "screenshot_area", "screenshot_area_finish", x, y, width, height, stream);
     return { png: await written(shoot) };
   },
+  KeepDrawing: ({ id }) => ({ value: keepDrawing(find(id)) }),
   async Picture({ id }) {
-    const source = find(id).get_compositor_private();
-    if (find(id) !== windows().at(-1) || !isShown(find(id))) {
-      // Apps draw only while they are seen, and a clone counts as that.
-      const clone = new Clutter.Clone({ source, width: 1, height: 1, opacity: 1 });
-      Main.uiGroup.add_child(clone);
-      await pause(REDRAW_MS);
-      clone.destroy();
-    }
+    if (keepDrawing(find(id))) await pause(REDRAW_MS);
     const [texture, value] = [find(id).get_compositor_private().paint_to_content(null)?.get_texture(), plain(find(id).get_buffer_rect())];
     if (!texture) return {};
     const whole = [texture, 0, 0, -1, -1, 1, null, 0, 0, 1];
@@ -281,6 +295,7 @@ class Bridge {
     [global.display, ...windows()].forEach((object) => object.disconnectObject(this));
     this.clients.forEach((client) => client.cancel.cancel());
     this.devices = null;
+    drawing.clear();
     this.service.stop();
     this.service.close();
     GLib.unlink(this.path);

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 
-use deskhand_core::{Code, Deadline, Events, Image, Rect, Result, WindowAction};
+use deskhand_core::{Code, Deadline, Events, Image, Rect, Result, WindowAction, WindowId};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -115,6 +115,10 @@ impl Camera for Extension {
 
     fn sees_covered(&self) -> bool {
         true
+    }
+
+    fn keep_drawing(&self, window: WindowId, deadline: Deadline) -> bool {
+        self.ask(json!({"do": "KeepDrawing", "id": window.0}), deadline).unwrap_or(false)
     }
 
     fn surface(&self, surface: &Surface, deadline: Deadline) -> Result<Option<Image>> {

@@ -90,6 +90,11 @@ impl Activity {
         }
     }
 
+    /// The time since our own last input.
+    pub fn since_ours(&self) -> Duration {
+        clock().saturating_sub(self.times.lock().ours)
+    }
+
     /// When we last pressed a key or a button, by [`clock`].
     pub fn pressed(&self) -> Duration {
         self.times.lock().pressed

@@ -9,6 +9,7 @@ use deskhand_core::{
     Channel, Code, Deadline, Events, Input, Point, Read, Rect, Result, Sent, Stroke, Tree, Window, WindowAction,
     WindowId,
 };
+use parking_lot::Mutex;
 
 use crate::activity::Activity;
 use crate::device::{Device, Event, button_code};
@@ -20,6 +21,8 @@ use crate::wlroots::pointer;
 const MOST_UNREAD: u32 = 24;
 /// For each press, where the app cannot be asked whether it keeps up.
 const PACE: Duration = Duration::from_millis(3);
+/// For a menu to open, before the focus goes back.
+const LINGER: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct RealInput {
@@ -30,9 +33,31 @@ pub struct RealInput {
     pub activity: Arc<Activity>,
     pub events: Arc<Events>,
     pub tree: Arc<dyn Tree>,
+    /// What was not handed back because this process had a menu open. The next input to it makes up for that.
+    pub owed: Arc<Mutex<Option<(u32, Scene)>>>,
 }
 
 impl RealInput {
+    /// What is to be handed back after input to this window.
+    fn borrow(&self, window: &Window, hand_back: bool, deadline: Deadline) -> Result<Option<Scene>> {
+        let mut scene = self.shell.scene(deadline)?;
+        let has_focus = scene.focused().is_some_and(|focused| focused.pid == window.pid);
+        // On sway, keys go to an open menu whichever window has the focus.
+        if !has_focus && self.shell.has_menu(&scene, deadline) {
+            return Err(Code::UserIntervened.because("another app has a menu open; try again once it has closed"));
+        }
+        let owed = self.owed.lock().take().filter(|(pid, _)| has_focus && *pid == window.pid);
+        if let Some((_, earlier)) =
+            owed.filter(|_| self.activity.user_idle().is_none_or(|idle| idle > self.activity.since_ours()))
+        {
+            return Ok(Some(earlier));
+        }
+        if hand_back && scene.pointer.is_none() {
+            scene.pointer = pointer::position(&self.link.path, deadline);
+        }
+        Ok(hand_back.then_some(scene))
+    }
+
     fn focus(&self, id: WindowId, deadline: Deadline) -> Result<Surface> {
         let (until, mut asked) = (deadline.min(Deadline::after(Duration::from_secs(2))), false);
         loop {
@@ -62,12 +87,8 @@ impl Input for RealInput {
     fn takeover(&self, window: Option<&Window>, hand_back: bool, deadline: Deadline) -> Result<Box<dyn Channel>> {
         let device = self.device.clone()?;
         device.open(deadline)?;
-        let before = self.shell.scene(deadline)?;
         let (target, input) = (window.map(|window| (window.id, window.pid)), self.clone());
-        let mut before = Some(before).filter(|_| hand_back && target.is_some());
-        if let Some(before) = before.as_mut().filter(|before| before.pointer.is_none()) {
-            before.pointer = pointer::find(&self.link.path, deadline);
-        }
+        let before = window.map(|window| self.borrow(window, hand_back, deadline)).transpose()?.flatten();
         let mut takeover = Takeover {
             input,
             device,
@@ -175,12 +196,18 @@ impl Takeover {
             )),
             Some(Point { x, y }) => {
                 let spot = Rect::new(x, y, 1, 1);
-                // Where popups are not listed, one may reach beyond the window, but no other window may be there.
+                // Where popups are not listed, one may reach beyond the window, and while it is open no other app gets a click.
                 let stranger =
                     |other: &&Surface| other.shown && other.pid != pid && other.bounds.contains(spot.origin());
                 let in_own = surface.bounds.contains(spot.origin())
                     || scene.popups(surface).any(|popup| popup.bounds.contains(spot.origin()));
-                let beside = || scene.surfaces.iter().find(stranger).filter(|_| !in_own);
+                let beside = || {
+                    scene
+                        .surfaces
+                        .iter()
+                        .find(stranger)
+                        .filter(|_| !in_own && !self.input.shell.has_menu(&scene, deadline))
+                };
                 match scene.cover(surface, spot).or_else(beside) {
                     Some(_) => Err(Code::NotActionable.because(
                         "another window is on top at that point and would get the input; move one of the two with \
@@ -235,8 +262,13 @@ impl Takeover {
         let (Some(before), Some((id, pid))) = (self.before.take(), self.target) else { return Ok(()) };
         // XWayland takes keys and the focus by different roads, and a paste needs the focus until it has begun.
         let _ = self.catch_up(deadline.min(Deadline::after(Duration::from_secs(1))));
+        std::thread::sleep(LINGER);
         // Before the pointer goes back, which the focus may follow.
         let scene = self.input.shell.scene(deadline)?;
+        if scene.focused().is_some_and(|now| now.pid == pid) && self.input.shell.has_menu(&scene, deadline) {
+            *self.input.owed.lock() = Some((pid, before));
+            return Ok(());
+        }
         if let (Some(theirs), Some(_)) = (before.pointer, self.pointer) {
             self.emit(&[Event::Move(theirs)], deadline)?;
         }

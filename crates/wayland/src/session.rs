@@ -174,7 +174,15 @@ impl Wayland {
             windows: Arc::new(WindowList::new(link.clone(), shell.clone(), tree.clone(), checks)),
             clipboard: Arc::new(Board { address: address.clone(), activity: activity.clone() }),
             capture: Arc::new(Screenshots { shell: shell.clone(), camera }),
-            input: Arc::new(RealInput { link: link.clone(), shell, device, activity, events, tree }),
+            input: Arc::new(RealInput {
+                owed: Arc::default(),
+                link: link.clone(),
+                shell,
+                device,
+                activity,
+                events,
+                tree,
+            }),
         })
     }
 }

@@ -62,6 +62,11 @@ pub trait Shell: Send + Sync {
     fn scene(&self, deadline: Deadline) -> Result<Scene>;
 
     fn perform(&self, surface: &Surface, action: WindowAction, deadline: Deadline) -> Result<()>;
+
+    /// Whether a menu is open. It takes the keys, and closes or hides when its window loses the focus.
+    fn has_menu(&self, scene: &Scene, _deadline: Deadline) -> bool {
+        scene.focused().is_some_and(|focused| focused.kind == Kind::Popup || scene.popups(focused).next().is_some())
+    }
 }
 
 pub fn closed() -> Error {
@@ -173,7 +178,7 @@ impl Windows for WindowList {
     }
 
     fn pointer(&self, deadline: Deadline) -> Result<Point> {
-        let pointer = self.shell.scene(deadline)?.pointer.or_else(|| pointer::find(&self.link.path, deadline));
+        let pointer = self.shell.scene(deadline)?.pointer.or_else(|| pointer::position(&self.link.path, deadline));
         pointer.ok_or_else(|| Code::Unsupported.because("this compositor does not tell where the pointer is"))
     }
 }

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::{CANVAS_COLOUR, Cover, Desktop, Mcp, Reply, Toolkit, Witness};
+use deskhand_testkit::{CANVAS_COLOUR, Compositor, Cover, Desktop, Mcp, Reply, Toolkit, Witness};
 use serde_json::{Value, json};
 
 use crate::support_table::{Column, cell};
@@ -14,6 +14,8 @@ struct Run {
     mcp: Mcp,
     app: Witness,
     has_tree: bool,
+    /// Found before the cover came, on a desktop that cannot capture a covered window.
+    uncovered_canvas: Option<[u32; 4]>,
 }
 
 /// A reply, and whether the app's record agrees with it.
@@ -30,10 +32,13 @@ impl Run {
         (self.call(tool, arguments), Box::new(move |app| app.value(name) == value))
     }
 
+    fn canvas(&mut self) -> [u32; 4] {
+        self.call("screenshot", json!({})).image().find(CANVAS_COLOUR).expect("the canvas is in the screenshot")
+    }
+
     /// A call on the canvas, `offset` pixels from its corner, that must leave an event like `wanted` in the record.
     fn on_canvas(&mut self, tool: &str, mut arguments: Value, times: usize, wanted: Value) -> Trial {
-        let shot = self.call("screenshot", json!({}));
-        let [x, y, ..] = shot.image().find(CANVAS_COLOUR).expect("the canvas is in the screenshot");
+        let [x, y, ..] = self.uncovered_canvas.unwrap_or_else(|| self.canvas());
         if tool == "drag" {
             arguments["path"] = json!([[x + 40, y + 40], [x + 120, y + 90]]);
         } else {
@@ -179,13 +184,16 @@ fn holds_soon(mut holds: impl FnMut() -> bool) -> bool {
 pub fn column(desktop: Desktop, toolkit: Toolkit) {
     let app = desktop.fixture(toolkit).title(&format!("Witness {}", toolkit.name())).start();
     let has_tree = !matches!(toolkit, Toolkit::Tk | Toolkit::Xterm);
-    let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree };
+    let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree, uncovered_canvas: None };
     if has_tree {
         run.mcp.ok("wait", json!({"window": run.app.title, "target": r#"button "Add one""#, "timeout": 50}));
         run.app.clear();
         run.mcp.fails("click", json!({"target": r#"button "Add onw""#}), "NOT_FOUND").shows(r#"- button "Add one""#);
         run.mcp.fails("key", json!({"window": "Nowhere", "keys": "a"}), "NOT_FOUND").shows(&run.app.title);
         assert_eq!(run.app.values("Count").len() + run.app.values("Key").len(), 0);
+    }
+    if desktop.compositor() == Some(Compositor::Sway) {
+        run.uncovered_canvas = Some(run.canvas());
     }
     let cover = desktop.cover();
     let (mut column, mut faults) = (Column::new(&toolkit.name()).on(desktop.compositor()), Vec::new());

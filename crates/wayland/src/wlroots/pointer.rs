@@ -23,9 +23,19 @@ pub fn can_find(link: &Link) -> bool {
     link.offers("zwlr_layer_shell_v1") && link.offers("wp_viewporter")
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pointer {
+    At(Point),
+    /// No sheet was entered. On sway, an open menu or a drag then holds the pointer.
+    Withheld,
+}
+
+pub fn position(socket: &Path, deadline: Deadline) -> Option<Point> {
+    if let Pointer::At(point) = find(socket, deadline)? { Some(point) } else { None }
+}
+
 /// On a connection of its own, whose end takes the sheets away.
-pub fn find(socket: &Path, deadline: Deadline) -> Option<Point> {
-    let deadline = deadline.min(Deadline::after(Duration::from_millis(500)));
+pub fn find(socket: &Path, deadline: Deadline) -> Option<Pointer> {
     let (link, (on_seat, seat_events), (on_pointer, pointer_events)) =
         (Link::connect(socket, || (), deadline).ok()?, inbox(), inbox());
     let (queue, seat): (_, WlSeat) = (&link.queue, link.bind(1, on_seat)?);
@@ -55,10 +65,13 @@ pub fn find(socket: &Path, deadline: Deadline) -> Option<Point> {
         surface.commit();
         sheets.push((surface, layer, output.display.bounds));
     }
-    let entered = link.next(&pointer_events, deadline);
+    link.roundtrip(deadline).ok()?;
+    let entered = pointer_events.recv_timeout(Duration::from_millis(40));
     sheets.iter().for_each(|(_, layer, _)| layer.destroy());
     link.roundtrip(Deadline::after(Duration::from_secs(1))).ok()?;
-    let wl_pointer::Event::Enter { surface, surface_x, surface_y, .. } = entered.ok()? else { return None };
+    let Ok(wl_pointer::Event::Enter { surface, surface_x, surface_y, .. }) = entered else {
+        return Some(Pointer::Withheld);
+    };
     let (.., display) = sheets.iter().find(|(sheet, ..)| *sheet == surface)?;
-    Some(Point::new(display.x + surface_x as i32, display.y + surface_y as i32))
+    Some(Pointer::At(Point::new(display.x + surface_x as i32, display.y + surface_y as i32)))
 }

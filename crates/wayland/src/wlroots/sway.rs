@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::pointer::{self, Pointer};
 use crate::link::{Link, late, lost, peer};
 use crate::shell::{Scene, Shell, Surface, closed};
 
@@ -69,6 +70,7 @@ impl Node {
 
 pub struct Sway {
     path: PathBuf,
+    compositor: PathBuf,
     subscription: UnixStream,
 }
 
@@ -98,7 +100,7 @@ impl Sway {
                 events.windows_changed();
             }
         });
-        Some(Self { path: path.to_owned(), subscription })
+        Some(Self { path: path.to_owned(), compositor: link.path.clone(), subscription })
     }
 
     /// On a connection of its own, so that an answer that comes too late is never taken for the next one.
@@ -161,6 +163,10 @@ impl Shell for Sway {
             };
             Scene { surfaces: views.iter().map(surface).collect(), pointer: None }
         })
+    }
+
+    fn has_menu(&self, _scene: &Scene, deadline: Deadline) -> bool {
+        pointer::find(&self.compositor, deadline) == Some(Pointer::Withheld)
     }
 
     fn perform(&self, surface: &Surface, action: WindowAction, deadline: Deadline) -> Result<()> {

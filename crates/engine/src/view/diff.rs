@@ -128,7 +128,7 @@ impl Printer<'_> {
                 Change::Moved(item, Some(after)) => {
                     ("~ ", 0, format!("{} (now after e{})", self.line(item, 0), self.number(after)))
                 }
-                Change::Focused(item) => ("~ ", 0, self.line(item, 0)),
+                Change::Focused(item) => ("~ ", 0, format!("focus on {}", self.mention(item))),
             };
             self.push(sign, depth, &line);
         }

@@ -36,13 +36,14 @@ impl Run {
         self.call("screenshot", json!({})).image().find(CANVAS_COLOUR).expect("the canvas is in the screenshot")
     }
 
-    /// A call on the canvas, `offset` pixels from its corner, that must leave an event like `wanted` in the record.
+    /// A call on the canvas that must leave an event like `wanted` in the record.
     fn on_canvas(&mut self, tool: &str, mut arguments: Value, times: usize, wanted: Value) -> Trial {
         let [x, y, ..] = self.uncovered_canvas.unwrap_or_else(|| self.canvas());
         if tool == "drag" {
             arguments["path"] = json!([[x + 40, y + 40], [x + 120, y + 90]]);
         } else {
-            (arguments["x"], arguments["y"]) = (json!(x + 60), json!(y + 50));
+            let across = wanted["x"].as_u64().unwrap_or(60) as u32;
+            (arguments["x"], arguments["y"]) = (json!(x + across), json!(y + 50));
         }
         // xterm counts cells, not pixels.
         let in_cells = self.app.title.contains("xterm");
@@ -162,7 +163,7 @@ const ACTIONS: &[Action] = &[
     ("click a pixel", |run| {
         run.on_canvas("click", json!({}), 1, json!({"event": "release", "button": 1, "x": 60, "y": 50}))
     }),
-    ("hover", |run| run.on_canvas("click", json!({"count": 0}), 1, json!({"event": "hover", "x": 60, "y": 50}))),
+    ("hover", |run| run.on_canvas("click", json!({"count": 0}), 1, json!({"event": "hover", "x": 90, "y": 50}))),
     ("hold the button", |run| {
         run.on_canvas("click", json!({"hold": 0.05, "button": "middle"}), 1, json!({"event": "release", "button": 2}))
     }),

@@ -120,7 +120,9 @@ impl Step<'_> {
             )
         };
         let by_hand = |hand: &mut Hand| match self.spot(found) {
-            Err(error) if error.code == Code::Unsupported => self.choose_by_keys(hand, found)?.then_some(()).ok_or(error),
+            Err(error) if error.code == Code::Unsupported => {
+                self.choose_by_keys(hand, found)?.then_some(()).ok_or(error)
+            }
             spot => hand.tap(spot?),
         };
         let by_clicks = self.hand.borrow().is_some();
@@ -130,7 +132,9 @@ impl Step<'_> {
 
     /// For a dropdown whose options have no known place. Return is pressed only once the right one has the focus.
     fn choose_by_keys(&self, hand: &mut Hand, found: &Found) -> Result<bool> {
-        let Some((list, _)) = found.ancestors.last().filter(|_| found.node.role == Role::Option) else { return Ok(false) };
+        let Some((list, _)) = found.ancestors.last().filter(|_| found.node.role == Role::Option) else {
+            return Ok(false);
+        };
         let distance = || {
             let options = self.call.details(&self.window, list, 2)?.children;
             let focused = options.iter().position(|option| option.is(States::FOCUSED));
@@ -139,7 +143,8 @@ impl Step<'_> {
         };
         let Some(steps) = self.call.poll(Some(self.window.pid), millis(1000), distance)? else { return Ok(false) };
         (0..steps.abs()).try_for_each(|_| hand.press(if steps > 0 { "Down" } else { "Up" }))?;
-        let arrived = self.call.poll(Some(self.window.pid), millis(2000), || Ok(distance()?.filter(|steps| *steps == 0)))?;
+        let arrived =
+            self.call.poll(Some(self.window.pid), millis(2000), || Ok(distance()?.filter(|steps| *steps == 0)))?;
         arrived.map_or(Ok(false), |_| hand.press("Return").map(|()| true))
     }
 

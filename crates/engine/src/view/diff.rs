@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use deskhand_core::{NodeId, Role, States};
 
-use super::print::{Printer, VALUE_PREVIEW, shown_states, shown_value};
+use super::print::{Printer, SHOWN_STATES, VALUE_PREVIEW, shown_states, shown_value};
 use super::trim::Item;
 
 pub enum Change<'a> {
@@ -154,7 +154,11 @@ impl Printer<'_> {
             0
         };
         let was = self.refs.issued(&old.node.id);
-        let line = self.line(new, from);
+        let mut line = self.line(new, from);
+        let lost = shown_states(old.node) - shown_states(new.node) - States::FOCUSED;
+        for (_, name) in SHOWN_STATES.iter().filter(|(state, _)| lost.contains(*state)) {
+            line += &format!(" (not {name})");
+        }
         match was.filter(|was| *was != self.number(new)) {
             Some(was) => format!("{line} (was e{was})"),
             None => line,

@@ -111,7 +111,7 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
             !says_nothing || has_state || node.offers("press") && item.children.is_empty() && node.role != Text
         }
         Menu if parent == Menu || parent == Combobox => !says_nothing,
-        Button if parent == Combobox => !says_nothing,
+        Button if parent == Combobox || parent == Button => !says_nothing,
         Toolbar | StatusBar | MenuBar | TabList | List | Item | Heading | Alert => {
             !item.label.is_empty() || !item.children.is_empty() || node.rows.is_some()
         }

@@ -1,6 +1,6 @@
 //! What one client has been shown: refs, states and frames.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -22,6 +22,15 @@ pub struct State {
     nodes: usize,
 }
 
+pub struct LastRead {
+    pub window: WindowKey,
+    pub tree: Arc<Node>,
+    /// When a step ended with it.
+    pub settled: Option<Instant>,
+    /// Elements that were changing by themselves, such as a clock.
+    pub restless: HashSet<NodeId>,
+}
+
 #[derive(Default)]
 pub struct Memory {
     pub refs: Refs,
@@ -32,7 +41,7 @@ pub struct Memory {
     pub caret: Option<(WindowKey, NodeId)>,
     pub last_click: Option<(Point, Instant)>,
     /// The latest tree that was read, shown or not.
-    pub last_read: Option<(WindowKey, Arc<Node>)>,
+    pub last_read: Option<LastRead>,
     /// Which connection to the desktop all this came from.
     connection: u64,
     /// What this client last put on the clipboard.
@@ -60,7 +69,10 @@ impl Memory {
     }
 
     pub fn keep(&mut self, number: u64, window: &Window, tree: Arc<Node>) {
-        self.last_read = Some((window.into(), tree.clone()));
+        if !self.last_read.as_ref().is_some_and(|last| Arc::ptr_eq(&last.tree, &tree)) {
+            self.last_read =
+                Some(LastRead { window: window.into(), tree: tree.clone(), settled: None, restless: HashSet::new() });
+        }
         self.states.push_back(State { number, window: window.clone(), nodes: tree.walk().count(), tree });
         while self.states.len() > STATES_KEPT || self.states.iter().map(|state| state.nodes).sum::<usize>() > NODES_KEPT
         {

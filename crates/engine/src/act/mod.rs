@@ -2,6 +2,7 @@
 
 mod aim;
 mod aimed;
+mod baseline;
 mod deliver;
 mod focus;
 pub mod hand;

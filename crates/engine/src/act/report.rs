@@ -76,7 +76,6 @@ impl Step<'_> {
             call.memory().frames.display_focus = after.windows.iter().find(|window| window.focused).map(Into::into);
         }
         if self.delivery.quiet == Some(true) {
-            call.memory().last_read = after.tree.map(|tree| (key, tree));
             return Ok(outcome);
         }
         let state = call.memory().next_state();

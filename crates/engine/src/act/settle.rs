@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskhand_core::outcome::Route;
-use deskhand_core::{Node, NodeId, Result, Role, States, Toolkit, Window};
+use deskhand_core::{Node, Result, Role, States, Toolkit, Window};
 
 use super::Step;
 use super::surface::is_real;
 use crate::call::{Absent, Call, NO_TREE, millis, soon};
+use crate::memory::LastRead;
 use crate::view::diff::{Change, Weight, diff};
 use crate::view::trim::trim;
 use crate::windows::by_key;
@@ -99,20 +100,6 @@ impl Step<'_> {
         }
     }
 
-    /// Elements that changed by themselves just before the step, such as a clock. Their next change proves nothing.
-    fn restless(&self) -> HashSet<NodeId> {
-        let earlier = self.call.memory().last_read.take().filter(|(key, _)| *key == (&self.window).into());
-        let Some(((_, earlier), before)) =
-            earlier.zip(self.before.as_ref()).filter(|((_, earlier), before)| earlier != *before)
-        else {
-            return HashSet::new();
-        };
-        let (earlier, before) = (trim(&earlier), trim(before));
-        let altered =
-            |change: &Change| if let Change::Altered(_, new) = change { Some(new.node.id.clone()) } else { None };
-        diff(&earlier, &before).iter().filter_map(altered).collect()
-    }
-
     fn window_weight(&self, now: &[Window]) -> Weight {
         let own = |windows: &[Window]| {
             windows
@@ -139,13 +126,15 @@ impl Step<'_> {
             self.let_go()?;
         }
         let after = self.watch(expect)?;
+        let (window, settled) = ((&self.window).into(), Some(Instant::now()));
+        let last = |tree| LastRead { window, tree, settled, restless: self.restless.clone() };
+        self.call.memory().last_read = after.tree.clone().map(last);
         self.let_go().map(|()| after)
     }
 
     fn watch(&self, expect: Expect) -> Result<After> {
         let (call, semantic) = (self.call, self.route.get() == Some(Route::Semantic));
         let mut synced = is_real(&self.window) && !semantic && self.sync()?;
-        let restless = self.restless();
         let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
         let pasting = self.loan.borrow().is_some();
         if self.delivery.quiet == Some(true)
@@ -174,7 +163,7 @@ impl Step<'_> {
                 let now = trim(tree);
                 for change in diff(before, &now) {
                     dialog |= matches!(change, Change::Added(item, _) if matches!(item.node.role, Role::Dialog | Role::Alert));
-                    if !matches!(change, Change::Altered(old, _) if restless.contains(&old.node.id)) {
+                    if !matches!(change, Change::Altered(old, _) if self.restless.contains(&old.node.id)) {
                         weight = weight.max(change.weight());
                     }
                 }

@@ -1,6 +1,7 @@
 //! The start of a step: which window and element it is for, and whether it may go ahead.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use deskhand_core::{
     Code, Error, Facts, Image, Loan, Node, NodeId, Omitted, Point, Rect, Result, Role, States, Window,
 };
 
+use super::baseline;
 use super::hand::Hand;
 use super::surface::{is_real, points, surface};
 use crate::call::{Absent, Call, NO_TREE, seconds, soon};
@@ -68,6 +70,8 @@ pub struct Step<'a> {
     pub(super) pixels_before: Option<Image>,
     /// The element that keys are meant for, though it may not have the focus yet.
     pub(super) caret: Option<NodeId>,
+    /// Elements that change by themselves, so that their next change proves nothing.
+    pub(super) restless: HashSet<NodeId>,
     /// The most intrusive route so far.
     pub(super) route: Cell<Option<Route>>,
     /// Where the target was hit, in desktop coordinates.
@@ -97,12 +101,15 @@ impl<'a> Step<'a> {
         }
         let patience = seconds(request.delivery.timeout, 2.0);
         let ready: fn(&Node) -> bool = if request.gentle { |_| true } else { |node| !node.is(States::DISABLED) };
-        let (before, target) = match &target {
-            Some(target) => {
+        let last = call.memory().last_read.take().filter(|last| last.window == (&window).into());
+        let recent = last.as_ref().and_then(|last| baseline::recent(call, &window, last, target.as_ref(), ready));
+        let (before, target) = match (recent, &target) {
+            (Some((tree, found)), _) => (Some(tree), found),
+            (None, Some(target)) => {
                 call.locate(&window, target, patience, ready).map(|(tree, found)| (Some(tree), Some(found)))?
             }
-            None if on_display => (is_real(&window).then(|| call.tree(&window).ok()).flatten().map(Arc::new), None),
-            None => (call.tree(&window).absent_if(NO_TREE)?.map(Arc::new), None),
+            _ if on_display => (is_real(&window).then(|| call.tree(&window).ok()).flatten().map(Arc::new), None),
+            _ => (call.tree(&window).absent_if(NO_TREE)?.map(Arc::new), None),
         };
         let unanswered = |tree: &Arc<Node>| tree.walk().any(|node| node.omitted == Some(Omitted::Unanswered));
         if !on_display && before.as_ref().is_some_and(unanswered) {
@@ -116,6 +123,10 @@ impl<'a> Step<'a> {
             facts: if is_real(&window) { call.backend.tree.facts(&window, soon()) } else { Facts::default() },
             pixels_before: by_pixels.then(|| call.backend.capture.window(&window, soon()).ok()).flatten(),
             caret,
+            restless: last
+                .zip(before.as_ref())
+                .map(|(last, before)| baseline::restless(last, before))
+                .unwrap_or_default(),
             delivery: request.delivery,
             route: Cell::default(),
             aimed: Cell::default(),

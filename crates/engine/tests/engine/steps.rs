@@ -68,6 +68,15 @@ fn refs_are_checked_just_before_the_action() {
 }
 
 #[test]
+fn a_step_that_follows_at_once_still_checks_its_target() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    agent.text("click", json!({"target": "Wrap"}));
+    desk.world().node("Save").name = "Delete all".into();
+    agent.refused("click", json!({"target": "e8"}), Code::StaleRef);
+}
+
+#[test]
 fn a_mistyped_selector_names_the_nearest_and_sends_nothing() {
     let desk = Desk::new();
     assert_snapshot!(desk.agent().refused("click", json!({"target": "button \"Svae\"", "timeout": 0}), Code::NotFound), @r#"

@@ -6,7 +6,7 @@ use deskhand_core::keys::{Key, Named};
 use serde::{Deserialize, Serialize};
 use x11rb::connection::{Connection as _, RequestConnection as _};
 use x11rb::protocol::xkb::{
-    ConnectionExt as _, GetStateReply, ID, KeySymMap, KeyType, MapPart, SetMapAux, SetMapRequest,
+    ConnectionExt as _, GetStateReply, ID, KeySymMap, KeyType, MapPart, SetKeyType, SetMapAux, SetMapRequest,
 };
 use x11rb::protocol::xproto::ModMask;
 use xkeysym::{Keysym, key};
@@ -166,6 +166,8 @@ impl Keymap {
             None => key.clone(),
         };
         let keys: Vec<_> = self.keys.iter().filter(|(code, _)| *code >= FIRST_EXTRA).map(changed).collect();
+        // Older servers take keysyms only along with a type, so the first is restated as XKB fixes it.
+        let one_level = SetKeyType { num_levels: 1, ..SetKeyType::default() };
         let setup = server.x.setup();
         let request = SetMapRequest {
             device_spec: core_keyboard(),
@@ -174,10 +176,10 @@ impl Keymap {
             first_key_sym: FIRST_EXTRA,
             n_key_syms: keys.len() as u8,
             total_syms: keys.iter().map(|key| key.syms.len() as u16).sum(),
-            values: Cow::Owned(SetMapAux::new().syms(keys)),
+            values: Cow::Owned(SetMapAux::new().types(vec![one_level]).syms(keys)),
             flags: Default::default(),
             first_type: 0,
-            n_types: 0,
+            n_types: 1,
             first_key_action: 0,
             n_key_actions: 0,
             total_actions: 0,

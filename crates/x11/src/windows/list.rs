@@ -9,12 +9,25 @@ use crate::server::Server;
 impl Server {
     /// Back to front.
     pub fn clients(&self) -> Result<Vec<xproto::Window>> {
-        let stacked = self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?.numbers()?;
+        let stacked = self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?;
+        let all = self.property(self.root, self.atoms._NET_CLIENT_LIST)?;
         if !self.is_managed()? {
             let children = self.children(|_| true)?.into_iter();
             return Ok(children.filter(|child| !child.override_redirect).map(|child| child.id).collect());
         }
-        if stacked.is_empty() { self.property(self.root, self.atoms._NET_CLIENT_LIST)?.numbers() } else { Ok(stacked) }
+        let (stacked, all) = (stacked.numbers()?, all.numbers()?);
+        if all.iter().all(|client| stacked.contains(client)) {
+            return Ok(stacked);
+        }
+        // Some window managers tell no order, or tell it late. Their frames lie in it.
+        let frames = self.x.query_tree(self.root)?.reply()?.children;
+        let placed = |client| {
+            let frame = self.lineage(client)?.pop();
+            Ok((frames.iter().position(|other| Some(*other) == frame), client))
+        };
+        let mut placed = all.into_iter().map(placed).collect::<Result<Vec<_>>>()?;
+        placed.sort_unstable();
+        Ok(placed.into_iter().map(|(_, client)| client).collect())
     }
 
     /// The window that the person works in.

@@ -22,6 +22,7 @@ fn a_gesture_that_is_cut_off_leaves_nothing_behind() {
             if tool == "key" {
                 until_eq(|| observer.snapshot().keys_down.len(), 2);
                 assert_ne!(observer.snapshot().keymap, before.keymap);
+                assert_ne!(desktop.run("xset", &["q"]), settings, "its repeats would follow the focus");
             } else {
                 app.canvas("press");
             }

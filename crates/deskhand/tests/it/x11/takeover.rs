@@ -1,5 +1,3 @@
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use deskhand_testkit::{Toolkit, json, until, until_eq};
 
 use super::{by, canvas_middle, expect_press_in_the_middle, screenshot};
@@ -8,37 +6,31 @@ use super::{by, canvas_middle, expect_press_in_the_middle, screenshot};
 fn no_key_reaches_a_window_that_keeps_taking_the_focus() {
     let desktop = crate::desktop();
     let app = desktop.witness(Toolkit::Xterm);
-    let (cover, mut mcp, done) = (desktop.cover(), desktop.mcp(&[]), AtomicBool::new(false));
-    let text = "Sphinx of black quartz, judge my vow. Go".repeat(75);
-    let (mut typed, mut interruptions) = (0, 0);
-    std::thread::scope(|scope| {
-        let thief = scope.spawn(|| {
-            // It strikes as soon as more text has arrived, so in the middle of it, and lets each try make headway.
-            let mut seen = 0;
-            let began = std::time::Instant::now();
-            while !done.load(Ordering::Relaxed) && began.elapsed() < deskhand_testkit::PATIENCE {
-                let arrived = app.value("Notes").as_str().map_or(0, str::len);
-                if std::mem::replace(&mut seen, arrived) != arrived {
-                    cover.steal_focus();
-                }
-                std::thread::sleep(std::time::Duration::from_millis(1));
-            }
-        });
-        while typed < text.len() && !thief.is_finished() {
-            let reply = mcp.call("type", by("takeover", &app, json!({"text": text[typed..], "quiet": true})));
-            if !reply.is_error {
-                typed = text.len();
-                break;
-            }
+    let (cover, mut mcp) = (desktop.cover(), desktop.mcp(&[]));
+    let arrived = || app.value("Notes").as_str().map_or(0, str::len);
+    let (mut text, mut typed, mut interruptions) = (String::new(), 0, 0);
+    while interruptions < 5 || typed < text.len() {
+        if typed == text.len() {
+            text += &"Sphinx of black quartz, judge my vow. Go".repeat(75);
+        }
+        let call = mcp.send("type", by("takeover", &app, json!({"text": text[typed..], "quiet": true})));
+        // The focus is taken as soon as more text has arrived, so in the middle of it.
+        until("more text", || arrived() > typed);
+        if interruptions < 5 {
+            cover.raise();
+        }
+        let reply = mcp.receive(call);
+        if reply.is_error {
             reply.shows("USER_INTERVENED");
             let count = reply.text.split(" of ").find_map(|part| part.rsplit(' ').next()?.parse::<usize>().ok());
-            (typed, interruptions) = (typed + count.unwrap_or(0), interruptions + 1);
+            (typed, interruptions) = (typed + count.unwrap(), interruptions + 1);
+        } else {
+            typed = text.len();
         }
-        done.store(true, Ordering::Relaxed);
-    });
-    // It is whole only if each refusal told truly how much had been sent.
-    app.expect("Notes", text);
-    assert!(interruptions > 0);
+        // Each refusal tells truly how much was sent.
+        app.expect("Notes", &text[..typed]);
+        assert!(text.len() < 90_000, "the typing is never interrupted");
+    }
     cover.assert_undisturbed();
 }
 
@@ -62,8 +54,6 @@ fn the_person_can_step_in_and_escape_stops_everything() {
         assert_eq!(observer.snapshot().keys_down, [0; 0]);
     }
     assert_eq!(observer.snapshot().pointer, (20, 20), "the pointer stays where the person put it");
-    // The server's repeats would have followed the focus.
-    assert_eq!(app.values("Key").iter().filter(|key| *key == "shift+x").count(), 3);
     mcp.fails("key", by("background", &app, json!({"keys": "x"})), "CONTROL_STOPPED");
     cover.assert_undisturbed();
 }

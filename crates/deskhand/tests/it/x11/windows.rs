@@ -43,3 +43,13 @@ fn the_list_has_the_process_of_a_window_that_names_none_and_no_docks() {
     let list = desktop.cli(&["list", "--json"]).ok();
     assert!(list.contains(&format!(r#""pid":{}"#, std::process::id())) && !list.contains("Panel"), "{list}");
 }
+
+#[test]
+fn windows_are_front_to_back_also_where_the_window_manager_tells_no_order() {
+    let desktop = crate::desktop();
+    let [first, _second] = ["First", "Second"].map(|title| desktop.fixture(Toolkit::Xterm).title(title).start());
+    desktop.observer().focus(first.window.id);
+    desktop.run("xprop", &["-root", "-remove", "_NET_CLIENT_LIST_STACKING"]);
+    let list = desktop.mcp(&[]).ok("list", json!({})).text;
+    assert!(list.find("First").unwrap() < list.find("Second").unwrap(), "{list}");
+}

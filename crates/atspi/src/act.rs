@@ -104,7 +104,18 @@ impl<'a> Element<'a> {
         let role = crate::read::refine_by_actions(self.native.role(), self.toolkit, &names);
         let offered = vocabulary::actions(role, vocabulary::states(self.native, role, self.state), &names);
         let index = offered.iter().position(|name| name.as_deref() == Some(action)).ok_or_else(|| self.unable(&to))?;
-        match self.link.command(&self.object, ACTION, "DoAction", &[int(index)]).await {
+        let request = self.link.command(&self.object, ACTION, "DoAction", &[int(index)]);
+        let answer = if self.toolkit == Toolkit::Qt {
+            // Qt answers only once a modal dialog that the action opens has closed, but answers the next call.
+            request.give_up();
+            match self.link.role(&self.object).await {
+                Ok(_) | Err(Fault::Refused(_)) => Ok(true),
+                Err(fault) => Err(fault),
+            }
+        } else {
+            request.await
+        };
+        match answer {
             // As it does for Quit.
             Err(fault) if left(&fault) => Ok(()),
             answer => self.outcome(answer, &to),

@@ -36,6 +36,12 @@ pub struct Call<'a, T> {
     reply: PhantomData<fn() -> T>,
 }
 
+impl<T> Call<'_, T> {
+    pub fn give_up(self) {
+        self.socket.borrow_mut().give_up(self.serial);
+    }
+}
+
 impl<T: Decode> Future for Call<'_, T> {
     type Output = Answer<T>;
 

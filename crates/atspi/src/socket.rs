@@ -116,6 +116,12 @@ impl Socket {
         serial
     }
 
+    /// Sends the call, but waits for no reply to it.
+    pub fn give_up(&mut self, serial: u32) {
+        self.slots[(serial - self.first) as usize].keep = 0;
+        self.waiting -= 1;
+    }
+
     pub fn take(&mut self, serial: u32) -> Option<Answer<Body>> {
         let reply = self.slots.get_mut(serial.checked_sub(self.first)? as usize)?.reply.take();
         reply.or(self.closed.then_some(Err(Fault::Closed)))

@@ -57,7 +57,9 @@ pub fn by_id<'a>(root: &'a Node, id: &NodeId) -> Option<&'a Node> {
 
 /// The innermost element that has the keyboard focus.
 pub fn focused(root: &Node) -> Option<&Node> {
-    root.walk().skip(1).filter(|node| node.is(States::FOCUSED)).last()
+    // Qt also marks the widgets that pass their focus on to a field.
+    let marked = root.walk().skip(1).filter(|node| node.is(States::FOCUSED));
+    marked.max_by_key(|node| (node.is(States::SECRET), node.role.holds_text()))
 }
 
 /// The smallest element worth showing at a window-local point, in a tree read with details.

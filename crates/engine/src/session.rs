@@ -142,9 +142,15 @@ impl Session {
         if !matches!(command, Command::Control(_)) && call.backend.host.locked() {
             return Err(Code::ScreenLocked.because("the screen is locked; ask the person to unlock it"));
         }
-        let mut outcome = tools::run(&call, command).map_err(|error| {
+        let mut outcome = tools::run(&call, command).map_err(|mut error| {
             if error.code == Code::NoDesktop {
                 engine.disconnect(connection);
+            }
+            if error.code == Code::AppNotResponding && call.sends() > 0 {
+                error.message = format!(
+                    "{}. The input has reached it, so do not repeat it: `wait` for its effect",
+                    error.message.split("; ").next().unwrap_or_default()
+                );
             }
             error.sent(call.sent())
         })?;

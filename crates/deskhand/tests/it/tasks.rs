@@ -68,3 +68,14 @@ fn a_web_form_is_filled_and_submitted() {
     );
     cover.assert_undisturbed();
 }
+
+#[test]
+fn a_qt_menu_command_answers_with_the_modal_dialog_that_it_opens() {
+    let desktop = crate::desktop();
+    let (app, mut mcp) = (desktop.witness(Toolkit::Qt6), desktop.mcp(&[]));
+    mcp.ok("wait", json!({"window": app.title, "target": "menubar", "timeout": 50}));
+    mcp.ok("menu", json!({"path": ["File", "New"]}));
+    mcp.ok("wait", json!({"window": "Question", "target": "OK"}));
+    mcp.ok("click", json!({"target": "OK"}));
+    app.expect("Dialog", "OK");
+}

@@ -6,6 +6,7 @@ use deskhand_core::{NodeId, Role, States};
 
 use super::print::{Printer, SHOWN_STATES, VALUE_PREVIEW, shown_states, shown_value};
 use super::trim::Item;
+use crate::locate::focused;
 
 pub enum Change<'a> {
     /// With how many added ancestors it has.
@@ -66,6 +67,8 @@ fn looks_same(old: &Item, new: &Item) -> bool {
 pub fn diff<'a>(old: &'a Item<'a>, new: &'a Item<'a>) -> Vec<Change<'a>> {
     let mut comparison = Comparison { old: places(old), new: places(new), changes: Vec::new() };
     comparison.children(Some(old), new, 0);
+    let focus = focused(new.node).map(|node| &node.id);
+    comparison.changes.retain(|change| !matches!(change, Change::Focused(item) if Some(&item.node.id) != focus));
     comparison.changes
 }
 

@@ -101,6 +101,7 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
     match node.role {
         // Of nested layers, the innermost name is enough.
         Group if matches!(&item.children[..], [only] if only.node.role == Group) => has_state,
+        Item if item.label.is_empty() && item.children.len() == 1 && !node.is(States::SELECTED) => false,
         Separator | Scrollbar => false,
         // The row's label has the cell's text. A cell with an address shows where the cursor is.
         Cell | Header if parent == Row => match node.value {

@@ -23,7 +23,11 @@ const CROSS_LINTS: &[Step] =
     &[("clippy for macOS", crate::macos::clippy), ("clippy for Windows", crate::windows::clippy)];
 
 /// Steps after the first find the binary in `target/debug`.
-const TESTS: &[Step] = &[("Rust tests", || rust_tests(&[])), ("MCP clients", crate::mcp::clients)];
+const TESTS: &[Step] = &[
+    ("Rust tests", || rust_tests(&[])),
+    ("MCP clients", crate::mcp::clients),
+    ("pages in a browser", crate::pages::test),
+];
 
 pub fn lint(arguments: &[String]) -> Result<()> {
     ensure!(arguments.is_empty() || arguments == ["--all-systems"], "lint takes only --all-systems");

@@ -5,6 +5,7 @@ mod check;
 mod cross;
 mod macos;
 mod mcp;
+mod pages;
 mod sdk;
 mod setup;
 mod shell;
@@ -24,6 +25,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
     ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
     ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),
+    ("picture", "trace the demo, and write docs/trace.png", |_| pages::picture()),
     ("sdk", "generate, lint or test the Node and Python packages alone", sdk::task),
     ("windows", "lint and build for Windows, and drive Win32 programs under Wine", windows::all),
     ("wayland", "run the desktop tests on headless sway, GNOME and KWin, or on those named", wayland::run),

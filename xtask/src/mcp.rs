@@ -19,7 +19,7 @@ pub fn suites() -> Result<()> {
     test("official_suites")
 }
 
-fn install(folder: &str, packages: &str) -> Result<()> {
+pub fn install(folder: &str, packages: &str) -> Result<()> {
     let options =
         format!("install --silent --no-audit --no-fund --ignore-scripts --prefer-offline {packages} --prefix");
     run(command("npm", &options).arg(workspace().join("target/npm").join(folder)))

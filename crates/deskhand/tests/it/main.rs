@@ -16,6 +16,7 @@ mod safety;
 mod self_test;
 mod support_table;
 mod tasks;
+mod traces;
 mod wayland;
 mod wine;
 mod witnesses;

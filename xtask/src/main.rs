@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod cross;
+mod dist;
 mod macos;
 mod mcp;
 mod pages;
@@ -25,7 +26,9 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
     ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
     ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),
-    ("picture", "trace the demo, and write docs/trace.png", |_| pages::picture()),
+    ("dist", "pack a wheel, an npm tarball and an archive; --binary PATH skips the build", dist::task),
+    ("fleet", "run 16 desktops on a local Ray cluster of two nodes", |_| sdk::fleet()),
+    ("picture", "trace a task in Mousepad, and write docs/trace.png", |_| pages::picture()),
     ("sdk", "generate, lint or test the Node and Python packages alone", sdk::task),
     ("windows", "lint and build for Windows, and drive Win32 programs under Wine", windows::all),
     ("wayland", "run the desktop tests on headless sway, GNOME and KWin, or on those named", wayland::run),

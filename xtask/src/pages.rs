@@ -14,12 +14,13 @@ pub fn test() -> Result<()> {
     run(&mut cargo("test --workspace --test it -- --ignored traces::pages"))
 }
 
-/// Traces the demo, and photographs its page.
+/// Traces a task in Mousepad, and photographs its page.
 pub fn picture() -> Result<()> {
     setup::packages(&[setup::DESKTOP, "chromium pngquant"])?;
     install()?;
     let _ = std::fs::remove_dir_all(workspace().join("target/picture"));
-    run(&mut cargo("run --package deskhand -- demo --trace target/picture"))?;
+    let mut record = cargo("run --package deskhand -- run --desktop private --trace target/picture --timeout 200");
+    run(record.arg("xtask/src/picture.js").env("GSETTINGS_BACKEND", "memory"))?;
     run(&mut cargo("run --package deskhand -- trace target/picture --save target/picture/trace.html"))?;
     let page = format!("file://{}", workspace().join("target/picture/trace.html").display());
     let mut node = command("node", "crates/deskhand/tests/clients/pages.mjs");

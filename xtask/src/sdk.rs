@@ -11,6 +11,7 @@ use crate::setup;
 use crate::shell::{cargo, command, run, workspace};
 
 const PYTHON_TOOLS: &str = "mypy==2.5.0 pytest==9.2.0 ipython==8.12.3 \
+    gymnasium==1.4.0 pillow==13.1.0 types-tqdm==4.70.0.20270102 \
     anthropic==2.25.0 google-genai==3.12.0 openai==3.77.0 openai-agents==0.30.0 --no-compile --editable sdk/python";
 
 pub fn task(arguments: &[String]) -> Result<()> {
@@ -68,4 +69,14 @@ pub fn node_tests() -> Result<()> {
 
 pub fn python_tests() -> Result<()> {
     with_binary(python("-m pytest -q")?)
+}
+
+pub fn fleet() -> Result<()> {
+    setup::packages(&[setup::DESKTOP])?;
+    run(&mut cargo("build --package deskhand"))?;
+    let tools = "psutil==7.2.2 pytest==9.2.0 ray==2.61.0 --no-compile --editable sdk/python[ray]";
+    with_binary(command(
+        setup::python("fleet", tools)?.join("python"),
+        "-m pytest -qs sdk/python/tests/fleet_on_ray.py",
+    ))
 }

@@ -10,6 +10,7 @@ mod mcp;
 mod options;
 mod platform;
 mod self_test;
+mod setup;
 mod shutdown;
 mod traces;
 #[cfg(target_os = "linux")]
@@ -46,6 +47,10 @@ enum Job {
     /// Watch a private desktop and its agent in the browser, and step in
     #[cfg(target_os = "linux")]
     View(view::Args),
+    /// Register the server, with the options given here, in an MCP client's settings
+    Setup(setup::Args),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// Print the guide for models, as a SKILL.md
     Skill,
     /// Stop every client's input at once, until `deskhand resume`
@@ -67,6 +72,13 @@ impl Job {
             Job::Trace(args) => traces::run(args, options)?,
             #[cfg(target_os = "linux")]
             Job::View(args) => view::run(args, options)?,
+            Job::Setup(args) => setup::run(args, options)?,
+            Job::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut program(), "deskhand", &mut script);
+                // A reader such as `head` may go at any time.
+                let _ = std::io::Write::write_all(&mut std::io::stdout(), &script);
+            }
             Job::Skill => print!("{}", include_str!("../../../skills/deskhand/SKILL.md")),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
@@ -83,7 +95,7 @@ impl Job {
     }
 }
 
-fn dispatch() -> Result<ExitCode> {
+fn program() -> clap::Command {
     let program = Job::augment_subcommands(clap::Command::new("deskhand"))
         .subcommands(catalog::tools().map(cli::subcommand))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -91,7 +103,11 @@ fn dispatch() -> Result<ExitCode> {
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true);
-    let matches = Options::offer(program).get_matches();
+    Options::offer(program)
+}
+
+fn dispatch() -> Result<ExitCode> {
+    let matches = program().get_matches();
     let options = Options::read(&matches)?;
     match catalog::tools().find_map(|spec| Some(spec).zip(matches.subcommand().filter(|(name, _)| *name == spec.name)))
     {

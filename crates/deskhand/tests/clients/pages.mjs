@@ -55,6 +55,7 @@ const jobs = {
     await page.mouse.wheel(0, 120);
     assert.ok((await scrolled).ok());
     assert.ok(await page.locator("#problem").isHidden());
+    await page.screenshot({ path: `${packages}/view.png` });
   },
 
   async trace(markup) {
@@ -75,7 +76,7 @@ const jobs = {
   },
 
   async picture(path) {
-    await page.locator("#steps button", { hasText: 'textfield "Name' }).click();
+    await page.locator("#steps button", { hasText: "Match case" }).click();
     await page.mouse.move(0, 0);
     await page.screenshot({ path });
   },

@@ -14,6 +14,7 @@ mod office;
 mod reference;
 mod safety;
 mod self_test;
+mod setup;
 mod support_table;
 mod tasks;
 mod traces;

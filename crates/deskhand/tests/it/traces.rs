@@ -85,7 +85,7 @@ fn a_trace_is_private_holds_no_secret_and_survives_sigkill() {
     mcp.ok("type", json!({"target": "textarea", "text": format!("it is {PASSWORD}")})).shows("corr3ct");
     mcp.ok("key", json!({"target": field, "keys": "q z q z"}));
     mcp.fails("key", json!({"keys": "s3cretkeys"}), "INVALID_ARGUMENT");
-    mcp.fails("set", json!({"target": "e9999", "value": "s3cretfailed"}), "STALE_REF");
+    mcp.fails("set", json!({"target": "e9999", "value": "s3cretfailed"}), "NOT_FOUND");
     let code =
         format!("await computer.tools.set({{target: '{field}', value: 's3cretrun'}}); throw Error('s3cretcode')");
     mcp.fails("run", json!({"code": code}), "SCRIPT_ERROR");

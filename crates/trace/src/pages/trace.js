@@ -66,9 +66,10 @@ function select(index) {
   ];
   byId("call").replaceChildren(...facts.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
   byId("reply").replaceChildren(reply(step));
-  // The picture that shows the target comes first: a step may close its window, or open another.
+  // A window that the step opened comes first, then whichever picture shows the target.
   const marked = (side) => has(step[side]) && marks(step, step[side]).length > 0;
-  showPicture(["after", "before"].find(marked) ?? (has(step.after) ? "after" : "before"));
+  const sides = step.text.includes("\nopened window ") ? [] : ["after", "before"];
+  showPicture(sides.find(marked) ?? (has(step.after) ? "after" : "before"));
 }
 
 function nextError() {
@@ -97,6 +98,7 @@ byId("damage").hidden = !damaged;
 byId("damage").textContent = `Left out: ${count(damaged, "line")} of this trace, cut off or damaged.`;
 Object.assign(byId("next-error"), { hidden: !failures, onclick: nextError });
 for (const side of ["before", "after"]) byId(side).onclick = () => showPicture(side);
+byId("picture").onclick = () => byId("picture").classList.toggle("whole");
 for (const link of document.querySelectorAll("a[download]")) {
   link.href = URL.createObjectURL(new Blob([scripts[link.download]]));
 }

@@ -90,7 +90,7 @@ impl Script {
     fn window(&mut self, number: usize, client: usize, window: &Window) -> String {
         let key = (client, window.id.clone());
         if !self.windows.contains_key(&key) {
-            let name = format!("window{}", self.windows.len() + 1);
+            let name = format!("window{number}");
             let arguments = [json!(number), json!(window.app), json!(window.title)].map(|it| self.literal(&it));
             self.lines.push(self.call(Some(&name), "find", &arguments));
             self.windows.insert(key.clone(), name);
@@ -106,6 +106,11 @@ impl Script {
         }
         if let Some(error) = &step.error {
             return self.comment(number, step, &format!("it failed with {} (sent: {})", error.code, error.sent));
+        }
+        if let Some(window) = step.window.as_ref().filter(|_| tool == "wait" && step.targets.is_empty()) {
+            // It may have waited for a new title.
+            self.windows.remove(&(client, window.id.clone()));
+            return drop(self.window(number, client, window));
         }
         args.retain(|name, _| !PASSING.contains(&name.as_str()) || tool == "wait");
         let names = ["target", "from", "to"].into_iter().filter(|name| step.args.contains_key(*name));

@@ -3,6 +3,7 @@
 import os
 import secrets
 import subprocess
+from collections.abc import Mapping
 from typing import IO, Any, Self, cast
 
 from .connection import find_binary
@@ -12,11 +13,14 @@ from .errors import refusal
 class PrivateDesktop:
     """A desktop that nobody is looking at (Linux only). Drive it with `connect(desktop=desktop.name)`."""
 
-    def __init__(self, size: str = "1920x1080", binary: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, size: str = "1920x1080", binary: str | os.PathLike[str] | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
+        self._env = env
         self.name = f"python-{secrets.token_hex(4)}"
         self._binary = find_binary(binary)
         command = [self._binary, "desktop", "start", self.name, "--attached", f"--size={size}"]
-        self._owner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self._owner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True)
         self._programs: list[subprocess.Popen[Any]] = []
         if not cast(IO[bytes], self._owner.stdout).readline():
             self.close()
@@ -24,6 +28,7 @@ class PrivateDesktop:
 
     def launch(self, *command: str | os.PathLike[str], **popen: Any) -> subprocess.Popen[Any]:
         """Starts a program, which ends with the desktop. Takes the keywords of `subprocess.Popen`."""
+        popen.setdefault("env", self._env)
         self._programs.append(subprocess.Popen([self._binary, "desktop", "run", self.name, "--", *command], **popen))
         return self._programs[-1]
 

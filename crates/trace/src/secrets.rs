@@ -73,6 +73,7 @@ impl Secrets {
             (Command::Run(_), _) => {}
             // It may be sent again, to a plain field, and then belongs in the record.
             (_, Err(error)) if error.sent == Sent::No => {}
+            (Command::Set(_), Err(_)) => {}
             (Command::Clipboard(_), Ok(Outcome { value: Some(Value::String(text)), .. })) => self.add(text),
             _ => hidden(command, result).iter().for_each(|(_, text)| self.add(text)),
         }
@@ -147,5 +148,21 @@ impl Secrets {
             own.mask(&mut step.text);
         }
         self.mask_step(step);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_where_they_overlap_are_quoted_or_are_cut_short() {
+        let mut secrets = Secrets::default();
+        secrets.add("abcd\tcdef\r\nok\na\"b\\c");
+        secrets.add(&"long".repeat(100_000));
+        let masked = |text: &str| secrets.masked(text.into());
+        assert_eq!(masked("abcdef, ok, abcd"), "(secret), ok, (secret)");
+        assert_eq!(masked(&quote("a\"b\\c")), "\"(secret)\"");
+        assert_eq!(masked(&format!("é {}…", "long".repeat(12))), "é (secret)…");
     }
 }

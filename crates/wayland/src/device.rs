@@ -31,8 +31,8 @@ pub trait Device: Send + Sync {
     }
 
     /// Prepares [`Event::Pinned`] for the window that has the focus. The flag rises if it ever loses it.
-    fn pin(&self, _surface: &Surface, _deadline: Deadline) -> Arc<AtomicBool> {
-        Arc::default()
+    fn pin(&self, _surface: &Surface, _deadline: Deadline) -> Option<Arc<AtomicBool>> {
+        None
     }
 
     /// Returns once the compositor has the events.

@@ -42,7 +42,7 @@ impl Device for Guarded {
         self.device.open(deadline)
     }
 
-    fn pin(&self, surface: &Surface, deadline: Deadline) -> Arc<AtomicBool> {
+    fn pin(&self, surface: &Surface, deadline: Deadline) -> Option<Arc<AtomicBool>> {
         self.device.pin(surface, deadline)
     }
 

@@ -21,6 +21,8 @@ use crate::wlroots::pointer;
 const MOST_UNREAD: u32 = 24;
 /// For each press, where the app cannot be asked whether it keeps up.
 const PACE: Duration = Duration::from_millis(3);
+/// Characters that go out in one piece, where no change of focus can come between them.
+const PINNED_KEYS: usize = 8;
 /// For a menu to open, before the focus goes back.
 const LINGER: Duration = Duration::from_millis(100);
 
@@ -98,7 +100,7 @@ impl Input for RealInput {
             pointer: None,
             held: Vec::new(),
             unread: 0,
-            slipped: Arc::default(),
+            slipped: None,
         };
         if let Some(window) = window {
             takeover.slipped = takeover.device.pin(&self.focus(window.id, deadline)?, deadline);
@@ -123,8 +125,8 @@ struct Takeover {
     window: Option<Window>,
     /// How many presses the app may not have read yet.
     unread: u32,
-    /// The window has been without the focus.
-    slipped: Arc<AtomicBool>,
+    /// From [`Device::pin`].
+    slipped: Option<Arc<AtomicBool>>,
     /// What to hand back.
     before: Option<Scene>,
     /// Where we last put the pointer.
@@ -147,7 +149,9 @@ impl Takeover {
         let presses_key = events.iter().any(|event| matches!(event, Event::Key(_, true)));
         let pin = self.target.filter(|_| presses_key).map(|(id, _)| Event::Pinned(id.0));
         let sent = self.device.send(&[pin.as_slice(), events].concat(), deadline);
-        let sent = sent.map_err(|error| error.sent(Sent::Maybe));
+        let sent = sent.map_err(|error| {
+            error.clone().sent(if error.code == Code::UserIntervened { Sent::No } else { Sent::Maybe })
+        });
         self.input.activity.note(false);
         sent
     }
@@ -179,7 +183,7 @@ impl Takeover {
         let (surface, focused) = (scene.find(id)?, scene.focused());
         let moved = |(now, ours): (Point, Point)| now.x.abs_diff(ours.x).max(now.y.abs_diff(ours.y)) > 2;
         let in_popup = focused.is_some_and(|focused| focused.kind == Kind::Popup && focused.pid == pid);
-        if !surface.focused && !in_popup || self.slipped.load(Ordering::SeqCst) {
+        if !surface.focused && !in_popup || self.slipped.iter().any(|flag| flag.load(Ordering::SeqCst)) {
             return Err(
                 Code::UserIntervened.because("the window lost the focus, so input stopped; look before going on")
             );
@@ -246,10 +250,13 @@ impl Takeover {
     fn type_text(&mut self, text: &str, deadline: Deadline) -> Result<()> {
         let keyboard = self.device.keyboard(text, deadline)?;
         let keys: Vec<_> = text.chars().map(|character| keyboard.character(character)).collect::<Result<_>>()?;
-        for (index, codes) in keys.into_iter().enumerate() {
+        let together = if self.slipped.is_some() { PINNED_KEYS } else { 1 };
+        for (index, run) in keys.chunks(together).enumerate() {
             self.check(None, deadline).map_err(|error| error.sent(if index == 0 { Sent::No } else { Sent::Yes }))?;
-            let (down, up) = self.strokes(codes);
-            self.emit(&[down, up].concat(), deadline)?;
+            self.unread += run.len() as u32 - 1;
+            let events = run.iter().map(|codes| self.strokes(codes.clone())).flat_map(|(down, up)| [down, up].concat());
+            let sent = self.emit(&events.collect::<Vec<_>>(), deadline);
+            sent.map_err(|error| error.sent(if index == 0 { Sent::No } else { Sent::Yes }))?;
         }
         Ok(())
     }

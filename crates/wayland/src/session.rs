@@ -16,7 +16,7 @@ use crate::gnome::Extension;
 use crate::guard::Guarded;
 use crate::helper::Helper;
 use crate::input::RealInput;
-use crate::link::Link;
+use crate::link::{Link, late};
 use crate::shell::{Shell, WindowList};
 use crate::wlroots::{devices::Virtual, pointer, screencopy::Screencopy, sway::Sway, toplevels::Toplevels};
 use crate::{Accessible, kwin, portal};
@@ -152,6 +152,10 @@ impl Wayland {
         let session = Session::connect(address, move || signal.windows_changed(), deadline)?;
         let (found, clipboard) =
             (Mechanisms::find(&session, events, deadline), clipboard::mechanism(&session, deadline));
+        // Silence is no sign that a mechanism is missing.
+        if deadline.passed() {
+            return Err(late());
+        }
         let checks = found.checks(&session, clipboard, deadline);
         let Mechanisms { shell, camera, device } = found;
         let (placed, link) = (shell.is_some(), &session.link);

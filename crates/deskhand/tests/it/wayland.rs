@@ -20,7 +20,10 @@ fn start(desktop: &Desktop, toolkit: Toolkit, x11: bool) -> Witness {
     let pick = |native, other| if x11 { other } else { native };
     let fixture = desktop.fixture(toolkit).env("GDK_BACKEND", pick("wayland", "x11"));
     let fixture = fixture.env("QT_QPA_PLATFORM", pick("wayland", "xcb"));
-    fixture.arg(pick("--ozone-platform=wayland", "--ozone-platform=x11")).arg("--force-renderer-accessibility").start()
+    let fixture = fixture.arg(pick("--ozone-platform=wayland", "--ozone-platform=x11"));
+    let app = fixture.arg("--force-renderer-accessibility").start();
+    desktop.as_person(&["wait", "--window", &app.title, "--target", r#""Canvas""#, "--timeout", "50"]).run().ok();
+    app
 }
 
 /// The canvas in a screenshot of the window, which the next pixels refer to.
@@ -48,7 +51,6 @@ fn bounds_images_and_clicks_agree(scale: f64) {
         for toolkit in [Toolkit::Gtk3, Toolkit::Gtk4, Toolkit::Qt6, Toolkit::Chromium] {
             eprintln!("{toolkit:?}, under XWayland: {x11}");
             let app = start(&desktop, toolkit, x11);
-            mcp.ok("wait", json!({"window": app.title, "target": r#""Canvas""#, "timeout": 50}));
             let [x, y, width, height] = canvas(&mut mcp, &app);
             let pixel = json!({"x": (x + width / 10.0).round(), "y": (y + height / 4.0).round()});
             let by_pixel = miss(&mut mcp, &app, pixel, [30.0, 40.0]);
@@ -82,7 +84,7 @@ fn status(desktop: &Desktop) -> Value {
 #[test]
 fn wayland_is_driven_though_display_is_set_and_its_claims_hold() {
     let desktop = desktop(1.0);
-    let (app, cover, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.cover(), desktop.mcp(&[]));
+    let (app, cover, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.cover(), desktop.mcp(&[]));
     let status = status(&desktop);
     assert!(desktop.variables.get("DISPLAY").is_some() && status["platform"] == "wayland", "{status}");
     assert!(desktop.cli(&["doctor"]).ok().contains(&compositor().name()));
@@ -141,7 +143,7 @@ fn text_is_exact_under_other_layouts_and_caps_lock() {
     let mut desktop = Desktop::sized(crate::BINARY, "64x64");
     desktop.variables.0.insert("XKB_DEFAULT_LAYOUT".into(), "de,ru".into());
     desktop.run_compositor(compositor(), 1.0, true);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
     for _ in 0..2 {
         for text in ["a<b> yz@#:/ Ölig €", "dog дом"] {
             type_by_keys(&mut mcp, &app, text);
@@ -156,7 +158,7 @@ fn text_is_exact_under_other_layouts_and_caps_lock() {
 #[test]
 fn no_key_follows_the_focus_to_another_window() {
     let desktop = desktop(1.0);
-    let (app, cover, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.cover(), desktop.mcp(&[]));
+    let (app, cover, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.cover(), desktop.mcp(&[]));
     for _ in 0..5 {
         app.clear();
         let call = mcp
@@ -172,7 +174,7 @@ fn no_key_follows_the_focus_to_another_window() {
 #[test]
 fn a_frozen_app_is_not_flooded_until_the_compositor_drops_it() {
     let desktop = desktop(1.0);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
     let call =
         mcp.send("type", json!({"window": app.title, "target": NOTES, "text": "Ab".repeat(1500), "takeover": true}));
     until("the first key", || !app.values("Key").is_empty());
@@ -185,7 +187,7 @@ fn a_frozen_app_is_not_flooded_until_the_compositor_drops_it() {
 #[test]
 fn nothing_stays_down_after_a_kill() {
     let desktop = desktop(1.0);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
     mcp.send("click", json!({"window": app.title, "target": r#""Canvas""#, "modifiers": ["ctrl"], "hold": 20}));
     assert_eq!(app.canvas("press")[0]["modifiers"], json!(["ctrl"]));
     mcp.signal(Signal::KILL);
@@ -196,7 +198,7 @@ fn nothing_stays_down_after_a_kill() {
 #[test]
 fn a_paste_puts_every_format_back_and_secrets_stay_unread() {
     let desktop = desktop(1.0);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
     // GNOME lets no other Wayland program at the clipboard without the focus, but XWayland's may.
     let (copier, paster) = match compositor() {
         Compositor::Gnome => ("xclip -quiet -selection clipboard", "xclip -o -selection clipboard"),
@@ -225,7 +227,7 @@ fn a_paste_puts_every_format_back_and_secrets_stay_unread() {
 #[test]
 fn windows_are_placed_minimized_restored_and_closed() {
     let desktop = desktop(1.0);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.private_mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
     let mut perform =
         |action, bounds: Value| mcp.ok("perform", json!({"window": app.title, "action": action, "bounds": bounds}));
     perform("place", json!([100, 120, 1000, 700]));
@@ -251,7 +253,7 @@ fn windows_are_placed_minimized_restored_and_closed() {
 fn without_the_helper_elements_work_and_doctor_names_the_mend() {
     let mut desktop = Desktop::sized(crate::BINARY, "64x64");
     desktop.run_compositor(compositor(), 1.0, false);
-    let (app, mut mcp) = (desktop.witness(Toolkit::Gtk3), desktop.mcp(&[]));
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.mcp(&[]));
     mcp.ok("click", json!({"window": app.title, "target": r#"button "Add one""#})).shows("Count: 1");
     mcp.fails("click", json!({"target": r#""Canvas""#, "count": 2}), "UNSUPPORTED");
     assert_eq!(app.values("Canvas"), [Value::Null; 0]);

@@ -176,7 +176,7 @@ const REQUESTS = {
     }
     events.slice(pinned ? 1 : 0).forEach((event) => this.emit(event));
     // Events pass through the input thread. Holding this one meanwhile keeps the focus where it is.
-    if (pinned) GLib.usleep(500);
+    if (pinned) GLib.usleep(500 + 50 * events.length);
     const arrived = () => !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
     let tries = 0;
     do await pause(1);

@@ -5,6 +5,7 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 
 use deskhand_core::{Code, Deadline, Events, Image, Rect, Result, WindowAction, WindowId};
@@ -129,6 +130,11 @@ impl Camera for Extension {
 }
 
 impl Device for Extension {
+    /// The extension refuses keys for a window without the focus, so it never has to take it back.
+    fn pin(&self, _surface: &Surface, _deadline: Deadline) -> Option<Arc<AtomicBool>> {
+        Some(Arc::default())
+    }
+
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {
         self.exchange(json!({"do": "Send", "events": events}), deadline).map(drop)
     }

@@ -59,7 +59,7 @@ impl FakeInput {
 }
 
 impl Device for FakeInput {
-    fn pin(&self, surface: &Surface, _deadline: Deadline) -> Arc<AtomicBool> {
+    fn pin(&self, surface: &Surface, _deadline: Deadline) -> Option<Arc<AtomicBool>> {
         let (slipped, windows) =
             (Arc::<AtomicBool>::default(), self.windows.get_or_init(|| self.link.bind(16, ignore())));
         let flag = slipped.clone();
@@ -71,7 +71,7 @@ impl Device for FakeInput {
         let new =
             windows.as_ref().map(|windows| windows.get_window_by_uuid(surface.handle.clone(), &self.link.queue, told));
         std::mem::replace(&mut *self.pinned.lock(), new).inspect(OrgKdePlasmaWindow::destroy);
-        slipped
+        self.pinned.lock().is_some().then_some(slipped)
     }
 
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {

@@ -140,7 +140,7 @@ impl Device for Virtual {
         Ok(())
     }
 
-    fn pin(&self, surface: &Surface, deadline: Deadline) -> Arc<AtomicBool> {
+    fn pin(&self, surface: &Surface, deadline: Deadline) -> Option<Arc<AtomicBool>> {
         let toplevels = self.toplevels.get_or_init(|| toplevels::follow(&self.link, &Arc::default()));
         let mut toplevels =
             toplevels.as_ref().filter(|_| self.link.roundtrip(deadline).is_ok()).map(|known| known.lock());
@@ -151,7 +151,7 @@ impl Device for Virtual {
             focused.slipped = slipped.clone();
             focused.handle.clone()
         });
-        slipped
+        self.pinned.lock().is_some().then_some(slipped)
     }
 
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {

@@ -40,11 +40,16 @@ fn wine() -> Result<PathBuf> {
         run(setup::as_root(&format!("debootstrap --variant=minbase --include={WINE} trixie"))?.arg(&root))?;
     }
     let quoted = |path: &std::path::Path| format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
-    let (root, workspace) = (quoted(&root), quoted(workspace()));
-    let mounts = format!("--ro-bind {root}/usr /usr --ro-bind {root}/etc /etc --ro-bind {workspace} {workspace}");
-    let system = "--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev-bind /dev /dev";
-    let shared = "--bind /proc /proc --bind /tmp /tmp";
-    std::fs::write(&script, format!("#!/bin/sh\nexec bwrap {system} {shared} {mounts} /usr/lib/wine/wine64 \"$@\"\n"))?;
+    let (root, workspace, prefix) = (quoted(&root), quoted(workspace()), quoted(&script.with_file_name("wine-prefix")));
+    let text = format!(
+        r#"#!/bin/sh
+export WINEPREFIX={prefix} WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=
+exec bwrap --ro-bind {root}/usr /usr --ro-bind {root}/etc /etc --symlink usr/bin /bin --symlink usr/lib /lib \
+    --symlink usr/lib64 /lib64 --dev-bind /dev /dev --bind /proc /proc --bind /tmp /tmp \
+    --bind {workspace} {workspace} /usr/lib/wine/wine64 "$@"
+"#
+    );
+    std::fs::write(&script, text)?;
     run(command("chmod", "+x").arg(&script))?;
     Ok(script)
 }

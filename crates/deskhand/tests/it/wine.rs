@@ -1,4 +1,5 @@
-//! The Windows build, under Wine. `cargo xtask windows` sets that up and runs these tests.
+//! The Windows build, under Wine. `cargo xtask windows` sets that up and runs these tests, one at a time, as
+//! they share Wine's prefix.
 
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -38,14 +39,18 @@ impl Reporter {
 impl Wine {
     fn start() -> Self {
         let wine = Self { desktop: Desktop::sized(crate::BINARY, "1280x800") };
-        wine.command("wineboot").arg("--init").stderr(Stdio::null()).status().unwrap();
+        wine.command("wineboot").run().ok();
         wine
+    }
+
+    /// A file of the user's, as Windows programs name it.
+    fn path(&self, name: &str) -> String {
+        format!("Z:{}", self.desktop.file(name).display()).replace('/', "\\")
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = self.desktop.command(given("TEST_WINE"));
-        command.env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
-        command.arg(program.as_ref());
+        command.arg(program.as_ref()).env("DESKHAND_HOME", self.path("windows"));
         command
     }
 
@@ -70,10 +75,6 @@ impl Wine {
     fn witness(&self) -> Reporter {
         self.reporter("witness.log", &mut self.deskhand(&["--witness"]))
     }
-
-    fn drive(&self, name: &str) -> PathBuf {
-        self.desktop.file(".wine/drive_c").join(name)
-    }
 }
 
 fn focused(mcp: &mut Mcp) -> String {
@@ -84,9 +85,9 @@ fn focused(mcp: &mut Mcp) -> String {
 #[ignore = "needs Wine"]
 fn notepad_is_opened_typed_into_and_saves_what_was_typed() {
     let wine = Wine::start();
-    let (mut mcp, file) = (wine.mcp(&[]), wine.drive("my notes.txt"));
+    let (mut mcp, file) = (wine.mcp(&[]), wine.desktop.file("my notes.txt"));
     fs::write(&file, "\u{feff}old").unwrap();
-    mcp.ok("open", json!({"app": "Notepad", "path": r"C:\my notes.txt"})).shows("textarea").shows(r#""old""#);
+    mcp.ok("open", json!({"app": "Notepad", "path": wine.path("my notes.txt")})).shows("textarea").shows(r#""old""#);
     mcp.ok("list", json!({})).shows("my notes.txt - Notepad");
     mcp.ok("list", json!({"what": "displays"})).shows("1280");
     mcp.ok("select", json!({"target": "textarea"}));
@@ -190,7 +191,8 @@ fn drawn_controls_are_read_through_ui_automation_and_through_msaa() {
             format!("return await (await computer.window({{title: '{class}'}})).find({{role: '{native_role}'}})");
         mcp.ok("run", json!({"code": code})).shows("Bold");
         mcp.ok("click", json!({"target": tree.ref_of("Bold")}));
-        drawn.expect("bold true");
+        // Wine's UI Automation has no patterns, so there the click goes to the element's place.
+        drawn.expect(if class == "Drawn" { "clicked part 1" } else { "bold true" });
         if class == "SALFRAME" {
             mcp.ok("set", json!({"target": tree.ref_of("Title"), "value": "東京"}));
             drawn.expect("title 東京");
@@ -266,8 +268,8 @@ fn from_wsl_one_exe_drives_windows_and_its_death_voids_its_refs() {
     let wine = Wine::start();
     // WSL runs an exe by itself; here a script hands it to Wine.
     let (witness, exe) = (wine.witness(), wine.desktop.file("deskhand.exe"));
-    let (runner, program) = (given("TEST_WINE"), given("TEST_EXE"));
-    fs::write(&exe, format!("#!/bin/sh\nWINEDEBUG=-all exec {runner:?} {program:?} \"$@\"\n")).unwrap();
+    let (runner, program, home) = (given("TEST_WINE"), given("TEST_EXE"), wine.path("windows"));
+    fs::write(&exe, format!("#!/bin/sh\nDESKHAND_HOME={home:?} exec {runner:?} {program:?} \"$@\"\n")).unwrap();
     fs::set_permissions(&exe, PermissionsExt::from_mode(0o755)).unwrap();
     let linux = |arguments: &[&str]| {
         let mut command = wine.desktop.deskhand(arguments);

@@ -139,6 +139,10 @@ extern "system" fn on_message(window: HWND, message: u32, word: WPARAM, long: LP
         if message == WM_GETOBJECT && long.0 as i32 == OBJID_CLIENT.0 {
             return LresultFromObject(&IAccessible::IID, word, accessible.get_or_init(parts));
         }
+        let (mut at, mut place) = (POINT::default(), RECT::default());
+        if message == WM_LBUTTONDOWN && GetCursorPos(&mut at).and(GetWindowRect(window, &mut place)).is_ok() {
+            println!("clicked part {}", (at.y - place.top - 30) / 30);
+        }
         DefWindowProcW(window, message, word, long)
     })
 }

@@ -22,13 +22,11 @@ pub fn is_app_window(window: Hwnd) -> bool {
 
 /// A window's open menus and dropdowns, from front to back.
 pub fn popups(window: Hwnd) -> Vec<Hwnd> {
-    let state = window.thread_state();
-    let is_ours = |part| Hwnd::new(part).is_some_and(|part| part.root() == window);
+    // A menu's owner may also be a hidden helper window.
+    let menu_owner = Hwnd::new(window.thread_state().hwndMenuOwner).map(Hwnd::root);
     let belongs = |popup: Hwnd| match &*popup.class() {
         "SysShadow" | "tooltips_class32" => false,
-        MENU_CLASS if !state.hwndMenuOwner.is_invalid() => {
-            popup.makers() == window.makers() && is_ours(state.hwndMenuOwner)
-        }
+        MENU_CLASS if menu_owner.is_some_and(|owner| owner != window && is_app_window(owner)) => false,
         MENU_CLASS | "ComboLBox" => popup.makers() == window.makers() && !window.has(WS_DISABLED),
         _ => {
             std::iter::successors(Some(popup), |popup| popup.related(GW_OWNER)).take(8).find(|&up| is_app_window(up))

@@ -1,4 +1,4 @@
-//! Low-level hooks that notice the person during a takeover. They swallow nothing and keep no keys.
+//! Low-level hooks that notice the person during a takeover. They keep no keys.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -65,7 +65,12 @@ unsafe extern "system" fn on_key(code: i32, message: WPARAM, event: LPARAM) -> L
         // For AltGr, Windows makes up a left Control with this scan code.
         && key.scanCode != 0x21D
     {
-        saw(if key.vkCode == u32::from(VK_ESCAPE.0) { ESCAPED } else { STEPPED_IN });
+        if key.vkCode == u32::from(VK_ESCAPE.0) {
+            saw(ESCAPED);
+            // It is meant for us. In the app it could cancel a dialog or close a window.
+            return LRESULT(1);
+        }
+        saw(STEPPED_IN);
     }
     // SAFETY: passes on what it got.
     unsafe { CallNextHookEx(None, code, message, event) }

@@ -39,7 +39,7 @@ pub fn aliases(id: &str, path: &str) -> Vec<String> {
 pub fn accessibility_flags(program: &str) -> &'static str {
     match &*app_name(program) {
         "chrome" | "msedge" | "brave" | "vivaldi" => {
-            "--force-renderer-accessibility --disable-features=CalculateNativeWinOcclusion"
+            "--force-renderer-accessibility --disable-backgrounding-occluded-windows"
         }
         _ => "",
     }

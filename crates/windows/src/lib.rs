@@ -13,5 +13,6 @@ pub mod walk;
 pub use os::{
     connect,
     guard::serve_if_asked,
+    job::detach,
     witness::{show as show_witness, witness},
 };

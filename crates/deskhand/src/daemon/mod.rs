@@ -10,6 +10,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use deskhand_core::{Code, Error, Result, limits};
+#[cfg(windows)]
+use deskhand_windows::detach;
 use interprocess::TryClone;
 use interprocess::local_socket::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -115,24 +117,4 @@ fn detach(command: &mut Command) {
     use std::os::unix::process::CommandExt;
     // SAFETY: setsid is one system call, which is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-}
-
-#[cfg(windows)]
-fn detach(command: &mut Command) {
-    use std::os::windows::io::{AsRawHandle, RawHandle};
-    use std::os::windows::process::CommandExt;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    const HANDLE_FLAG_INHERIT: u32 = 1;
-    unsafe extern "system" {
-        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
-    }
-    // A child inherits our own pipes too, and whoever reads them would wait for the daemon's end.
-    for handle in
-        [std::io::stdin().as_raw_handle(), std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()]
-    {
-        // SAFETY: it changes one flag of a handle of this process, and fails harmlessly for an invalid one.
-        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
-    }
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }

@@ -104,7 +104,8 @@ fn notepad_is_opened_typed_into_and_saves_what_was_typed() {
     mcp.ok("key", json!({"keys": "ctrl+v"})).shows("lent copied é");
 
     mcp.ok("perform", json!({"action": "close"})).shows("modal").shows(r#"button "No""#);
-    mcp.ok("click", json!({"target": r#"button "No""#}));
+    mcp.fails("type", json!({"window": "my notes.txt - Notepad", "target": "textarea", "text": "x"}), "NOT_ACTIONABLE");
+    mcp.ok("click", json!({"window": "notepad", "target": r#"button "No""#}));
     mcp.ok("wait", json!({"window": "notepad", "gone": true}));
     assert_eq!(fs::read_to_string(&file).unwrap(), "\u{feff}Grüße 東京 🙂\r\nlin");
 }
@@ -146,10 +147,14 @@ fn standard_controls_are_operated_behind_the_users_window() {
     assert!(focused(&mut other).contains("Notepad"));
     other.ok("observe", json!({"window": "notepad"})).lacks("xb");
 
+    other.ok("perform", json!({"window": WITNESS, "action": "place", "bounds": [500, 60, 400, 640]}));
+    assert_eq!(other.ok("screenshot", json!({"window": WITNESS})).image().width, 400);
     for (action, shows) in [("minimize", true), ("restore", false)] {
         other.ok("perform", json!({"window": WITNESS, "action": action}));
         assert_eq!(other.ok("list", json!({})).line(WITNESS).contains("minimized"), shows);
     }
+    other.ok("perform", json!({"window": WITNESS, "action": "raise"}));
+    assert!(focused(&mut other).contains(WITNESS));
 }
 
 #[test]

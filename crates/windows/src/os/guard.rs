@@ -1,13 +1,11 @@
 //! Child processes that undo what we hold when their input ends, which also happens when we are killed.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::windows::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use deskhand_core::{Code, Result};
-use windows::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS};
 
-use super::{clipboard, input};
+use super::{clipboard, input, job};
 
 pub const KEYS: &str = "--guard-keys";
 pub const CLIPBOARD: &str = "--guard-clipboard";
@@ -27,13 +25,10 @@ pub struct Guard(Child);
 
 impl Guard {
     pub fn start(role: &str) -> Result<Self> {
-        let spawn = |flags| {
-            let mut command = Command::new(std::env::current_exe()?);
-            command.arg(role).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-            command.creation_flags(flags).spawn()
-        };
-        // A client may kill its whole job object, and may forbid leaving it.
-        let child = spawn((DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB).0).or_else(|_| spawn(DETACHED_PROCESS.0));
+        let child = std::env::current_exe().map(Command::new).and_then(|mut command| {
+            job::detach(command.arg(role).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
+            command.spawn()
+        });
         child
             .map(Self)
             .map_err(|error| Code::Internal.because(format!("cannot start deskhand's clean-up process: {error}")))

@@ -14,7 +14,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use windows_core::{HSTRING, PCWSTR};
 
 use super::hwnd::{self, Hwnd};
-use super::{apps, focus, input, list, process};
+use super::{apps, focus, input, job, list, process};
 use crate::formats;
 
 /// How long after its start an app's first window is still put behind the user's.
@@ -24,6 +24,9 @@ const FIRST_WINDOW: Duration = Duration::from_secs(20);
 static STARTED: Mutex<Vec<(u32, OwnedHandle)>> = Mutex::new(Vec::new());
 
 fn execute(file: &str, arguments: &str, show: SHOW_WINDOW_CMD) -> windows_core::Result<Option<u32>> {
+    if let Some(explorer) = job::holds_our_apps().then(job::Explorer::find).and_then(std::result::Result::ok) {
+        return explorer.execute(file, arguments, show.0).map(|()| None);
+    }
     let (file, arguments) = (HSTRING::from(file), HSTRING::from(arguments));
     let mut info = SHELLEXECUTEINFOW {
         cbSize: size_of::<SHELLEXECUTEINFOW>() as u32,

@@ -1,7 +1,7 @@
 //! Top-level windows, their popups and the monitors.
 
 use deskhand_core::{Code, Deadline, Display, Point, Result, Sent, Window, WindowAction, WindowId, Windows};
-use windows::Win32::Foundation::{LPARAM, POINT, RECT};
+use windows::Win32::Foundation::{E_ACCESSDENIED, LPARAM, POINT, RECT};
 use windows::Win32::Graphics::Gdi::*;
 use windows::Win32::UI::HiDpi::{GetDpiForMonitor, MDT_EFFECTIVE_DPI};
 use windows::Win32::UI::WindowsAndMessaging::*;
@@ -106,6 +106,9 @@ impl Windows for Session {
     }
 
     fn perform(&self, window: &Window, action: WindowAction, deadline: Deadline) -> Result<()> {
+        if action != WindowAction::Raise && process::is_above_us(window.pid) == Some(true) {
+            return Err(failed(E_ACCESSDENIED.into()));
+        }
         let window = Hwnd::of(window)?;
         let is_normal = || !window.has(WS_MINIMIZE) && !window.has(WS_MAXIMIZE);
         match action {

@@ -10,6 +10,7 @@ pub mod guard;
 mod host;
 mod hwnd;
 mod input;
+pub mod job;
 mod launch;
 mod list;
 mod process;

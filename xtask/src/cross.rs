@@ -23,10 +23,20 @@ pub fn target_dir() -> PathBuf {
     workspace().join("target/cross")
 }
 
+/// Writes a shell script beside the cross builds.
+pub fn script(name: &str, text: &str) -> Result<PathBuf> {
+    let path = target_dir().join(name);
+    std::fs::create_dir_all(target_dir())?;
+    std::fs::write(&path, format!("#!/bin/sh\n{text}\n"))?;
+    run(Command::new("chmod").arg("+x").arg(&path))?;
+    Ok(path)
+}
+
 /// Lints the whole workspace, tests included, as `target` sees it.
 pub fn clippy(target: &str) -> Result<()> {
-    // Nothing is linked, so the C in dependencies need not be compiled.
-    let no_c = ["CC", "AR"].map(|tool| (format!("{tool}_{}", target.replace('-', "_")), "true"));
+    // Nothing is linked, so the C in dependencies need not be compiled. For MSVC, its archive must exist all the same.
+    let tool = script("no-c", r#"for word; do case $word in -out:*) : > "${word#-out:}";; cq) : > "$2";; esac; done"#)?;
+    let no_c = ["CC", "AR"].map(|name| (format!("{name}_{}", target.replace('-', "_")), &tool));
     run(cargo("clippy", target)?.envs(no_c).args(["--workspace", "--all-targets", "--", "-D", "warnings"]))
 }
 

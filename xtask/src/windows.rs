@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{cargo, command, run, workspace};
+use crate::shell::{cargo, run, workspace};
 use crate::{cross, setup};
 
 const MINGW: &str = "x86_64-pc-windows-gnu";
@@ -34,22 +34,21 @@ pub fn all(_: &[String]) -> Result<()> {
 /// A script that runs a program of Wine 10. Rust's standard library needs that version, so it comes from a Debian 13
 /// in a folder.
 fn wine() -> Result<PathBuf> {
-    let (root, script) = (cross::cache()?.join("wine"), cross::target_dir().join("wine"));
+    let root = cross::cache()?.join("wine");
     // debootstrap removes this folder when it has finished.
     if !root.join("usr/lib/wine/wine64").exists() || root.join("debootstrap").exists() {
         run(setup::as_root(&format!("debootstrap --variant=minbase --include={WINE} trixie"))?.arg(&root))?;
     }
     let quoted = |path: &std::path::Path| format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
-    let (root, workspace, prefix) = (quoted(&root), quoted(workspace()), quoted(&script.with_file_name("wine-prefix")));
+    let (root, workspace, prefix) =
+        (quoted(&root), quoted(workspace()), quoted(&cross::target_dir().join("wine-prefix")));
     let text = format!(
-        r#"#!/bin/sh
+        r#"
 export WINEPREFIX={prefix} WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=
 exec bwrap --ro-bind {root}/usr /usr --ro-bind {root}/etc /etc --symlink usr/bin /bin --symlink usr/lib /lib \
     --symlink usr/lib64 /lib64 --dev-bind /dev /dev --bind /proc /proc --bind /tmp /tmp \
     --bind {workspace} {workspace} /usr/lib/wine/wine64 "$@"
 "#
     );
-    std::fs::write(&script, text)?;
-    run(command("chmod", "+x").arg(&script))?;
-    Ok(script)
+    cross::script("wine", text.trim())
 }

@@ -28,6 +28,11 @@ pub struct Window {
     pub minimized: bool,
 }
 
+impl Window {
+    /// The title of the window that `deskhand doctor --self-test` opens.
+    pub const SELF_TEST: &str = "deskhand self-test";
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Display {
     pub name: String,

@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 use base64::prelude::*;
 use deskhand_core::command::{Command, List};
 use deskhand_core::outcome::{Outcome, WindowInfo};
-use deskhand_core::{Code, Context, Deadline, Driver, Result};
+use deskhand_core::{Code, Context, Deadline, Driver, Result, Window};
 use serde_json::{Value, json};
 
 use crate::options::Options;
 use crate::{platform, wsl};
 
-const TITLE: &str = "deskhand self-test";
 const AREA_COLOUR: [u8; 3] = [0x33, 0x66, 0xCC];
 const START: Duration = Duration::from_secs(60);
 /// How long after a reply the window may still take to report.
@@ -90,7 +89,8 @@ impl Witness {
         let deadline = Deadline::after(START);
         while !deadline.passed() {
             let windows = driver.execute(&List::default().into(), &Context::default())?.windows;
-            let is_ours = |window: &WindowInfo| window.title == TITLE && [0, self.process.id()].contains(&window.pid);
+            let is_ours =
+                |window: &WindowInfo| window.title == Window::SELF_TEST && [0, self.process.id()].contains(&window.pid);
             if let Some(window) = windows.into_iter().find(is_ours) {
                 return Ok(window.id);
             }

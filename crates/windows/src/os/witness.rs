@@ -118,8 +118,11 @@ fn open() -> Result<HWND> {
         let (bar, menu) = (CreateMenu()?, CreatePopupMenu()?);
         AppendMenuW(menu, MF_STRING, PING, w!("&Ping\tF9"))?;
         AppendMenuW(bar, MF_POPUP, menu.0 as usize, w!("&Test"))?;
-        let (name, title, style) =
-            (w!("DeskhandWitness"), w!("deskhand self-test"), WS_OVERLAPPEDWINDOW | WS_CLIPCHILDREN);
+        let (name, title, style) = (
+            w!("DeskhandWitness"),
+            &HSTRING::from(deskhand_core::Window::SELF_TEST),
+            WS_OVERLAPPEDWINDOW | WS_CLIPCHILDREN,
+        );
         let window =
             CreateWindowExW(Default::default(), name, title, style, 40, 40, 300, 620, None, Some(bar), None, None)?;
         let mut y = 8;

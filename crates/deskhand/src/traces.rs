@@ -51,7 +51,7 @@ pub fn write_private(path: &Path, content: &str) -> Result<()> {
         let path = std::path::absolute(path)?;
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         file.write_all(content.as_bytes())?;
-        std::io::Result::Ok(drop(file.persist(path)?))
+        file.persist(path).map(drop).map_err(std::io::Error::from)
     };
     write().map_err(|error| {
         Code::PermissionDenied.because(format!(

@@ -41,6 +41,8 @@ pub struct Call<'a> {
     pub backend: Backend,
     /// For a caller that records its steps.
     pub aimed: Option<&'a RefCell<Aimed>>,
+    /// The latest list of windows.
+    pub listed: RefCell<Option<Vec<Window>>>,
     acts: bool,
     sends: Cell<usize>,
 }
@@ -53,7 +55,7 @@ impl<'a> Call<'a> {
         backend: Backend,
         acts: bool,
     ) -> Self {
-        Self { client, policy, context, backend, aimed: None, acts, sends: Cell::new(0) }
+        Self { client, policy, context, backend, aimed: None, acts, listed: RefCell::default(), sends: Cell::new(0) }
     }
 
     /// Never held across a call to the backend, so that a frozen app slows no other call.

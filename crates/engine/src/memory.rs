@@ -39,6 +39,8 @@ pub struct Memory {
     pub observed: Option<WindowKey>,
     /// The element that was last written to or clicked without being focused. Keys without a target are for it.
     pub caret: Option<(WindowKey, NodeId)>,
+    /// The windows that were open at the last reply.
+    pub windows: Vec<Window>,
     pub last_click: Option<(Point, Instant)>,
     /// The latest tree that was read, shown or not.
     pub last_read: Option<LastRead>,
@@ -105,6 +107,7 @@ impl Memory {
         self.refs.forget();
         self.frames.forget();
         self.states.clear();
+        self.windows.clear();
         (self.observed, self.caret, self.last_read, self.connection) = (None, None, None, connection);
     }
 }

@@ -154,6 +154,11 @@ impl Session {
             }
             error.sent(call.sent())
         })?;
+        // A recording's own looks are not the client's.
+        let peeks = matches!(command, Command::Screenshot(shot) if shot.peek == Some(true));
+        if let Some(windows) = call.listed.take().filter(|_| !peeks) {
+            call.memory().windows = windows;
+        }
         let notice = call.backend.desktop.notice.as_ref();
         if let Some(notice) = notice.filter(|_| !self.client.greeted.swap(true, Ordering::Relaxed)) {
             outcome.text += &format!("\nnote: {notice}");

@@ -48,7 +48,7 @@ pub fn is_of_app(window: &Window, name: &str) -> bool {
 
 impl Call<'_> {
     pub fn windows(&self) -> Result<Vec<Window>> {
-        self.backend.windows.list(soon())
+        self.backend.windows.list(soon()).inspect(|windows| drop(self.listed.replace(Some(windows.clone()))))
     }
 
     /// A denied window's title is its content, so it is left out.

@@ -105,9 +105,16 @@ impl Step<'_> {
     fn changes(&self, after: &After, state: u64) -> Result<String> {
         let (call, now) = (self.call, &after.windows);
         let is_own = |window: &&Window| window.pid == self.window.pid && is_real(&self.window);
-        let closed = self.windows.iter().filter(is_own).filter(|window| by_key(now, (*window).into()).is_none());
+        // The app's own windows count from the last reply, as one may have come or gone since.
+        let mut known = call.memory().windows.clone();
+        if by_key(&known, (&self.window).into()).is_none() {
+            known = self.windows.clone();
+        }
+        let closed = known.iter().filter(is_own).filter(|window| by_key(now, (*window).into()).is_none());
         let mut text: String = closed.map(|window| format!("\nclosed {}", call.mention(window))).collect();
-        let opened: Vec<_> = now.iter().filter(|window| by_key(&self.windows, (*window).into()).is_none()).collect();
+        let is_new =
+            |window: &&Window| by_key(if is_own(window) { &known } else { &self.windows }, (*window).into()).is_none();
+        let opened: Vec<_> = now.iter().filter(is_new).collect();
         let budget = limits::REPLY / (1 + opened.len());
         let still_open = by_key(now, (&self.window).into());
         // A dialog's effect shows in the window that it belonged to.
@@ -133,8 +140,9 @@ impl Step<'_> {
         }
         for window in opened.iter().rev().take(4) {
             text += &format!("\nopened {}", call.heading(window, None));
-            // Another app's window may be the person's doing, so it is only named.
-            let belongs = is_own(window) || window.owner == Some(self.window.id);
+            // Another app's window, or one that came between calls, may be the person's doing, so it is only named.
+            let by_step = by_key(&self.windows, (*window).into()).is_none();
+            let belongs = by_step && (is_own(window) || window.owner == Some(self.window.id));
             if belongs && call.policy.allows(window) {
                 let patience = millis(if self.before.is_some() { 2000 } else { 0 });
                 text += &match call.steady_tree(window, patience, |_| true)? {

@@ -12,7 +12,7 @@ use super::surface::is_real;
 use crate::call::{Absent, Call, NO_TREE, millis, soon};
 use crate::memory::LastRead;
 use crate::view::diff::{Change, Weight, diff};
-use crate::view::trim::trim;
+use crate::view::trim::{Item, trim};
 use crate::windows::by_key;
 
 /// A change of structure is over once nothing has changed for this long.
@@ -34,6 +34,7 @@ pub enum Expect<'e> {
     Tree(&'e dyn Fn(&Node) -> Result<bool>),
 }
 
+#[derive(Default)]
 pub struct After {
     pub windows: Vec<Window>,
     pub tree: Option<Arc<Node>>,
@@ -41,6 +42,8 @@ pub struct After {
     /// The expected tree was seen.
     pub confirmed: bool,
     pub pixels_changed: bool,
+    /// What was expected has begun to show.
+    pub arrived: bool,
 }
 
 /// A label that ends in an ellipsis promises a dialog.
@@ -132,84 +135,78 @@ impl Step<'_> {
         self.let_go().map(|()| after)
     }
 
+    /// The app as it is now, weighed against the trimmed tree from `before` the step.
+    fn look(&self, expect: Expect, before: Option<&Item>) -> Result<After> {
+        let call = self.call;
+        let tree = if before.is_some() { call.tree(&self.window).absent_if(NO_TREE)?.map(Arc::new) } else { None };
+        let windows = call.windows()?;
+        let mut weight = self.window_weight(&windows);
+        let mut dialog = weight == Weight::Structure;
+        if let Some((before, tree)) = before.zip(tree.as_ref().filter(|_| tree != self.before)) {
+            let is_dialog = |item: &Item| matches!(item.node.role, Role::Dialog | Role::Alert);
+            for change in diff(before, &trim(tree)) {
+                dialog |= matches!(change, Change::Added(item, _) if is_dialog(item));
+                if !matches!(change, Change::Altered(old, _) if self.restless.contains(&old.node.id)) {
+                    weight = weight.max(change.weight());
+                }
+            }
+        }
+        let confirmed = match (expect, &tree) {
+            (Expect::Tree(passes), Some(tree)) => passes(tree)?,
+            _ => false,
+        };
+        let pixels_changed = before.is_none() && self.pixels_changed();
+        let arrived = match expect {
+            Expect::Anything | Expect::Hover => weight >= Weight::Content || pixels_changed,
+            Expect::Nothing => true,
+            Expect::Dialog => dialog,
+            Expect::Tree(_) => confirmed || dialog && tree.is_none(),
+        };
+        Ok(After { windows, tree, weight, confirmed, pixels_changed, arrived })
+    }
+
     fn watch(&self, expect: Expect) -> Result<After> {
         let (call, semantic) = (self.call, self.route.get() == Some(Route::Semantic));
         let mut synced = is_real(&self.window) && !semantic && self.sync()?;
         let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
-        let pasting = self.loan.borrow().is_some();
-        if self.delivery.quiet == Some(true)
-            && at_once
-            && !pasting
-            && matches!(expect, Expect::Anything | Expect::Nothing)
-        {
-            return Ok(After {
-                windows: call.windows()?,
-                tree: None,
-                weight: Weight::None,
-                confirmed: false,
-                pixels_changed: false,
-            });
+        let unwatched = self.delivery.quiet == Some(true) && matches!(expect, Expect::Anything | Expect::Nothing);
+        if unwatched && at_once && self.loan.borrow().is_none() {
+            return Ok(After { windows: call.windows()?, ..After::default() });
         }
         let before = self.before.as_deref().map(trim);
+        // A page that never finishes loading must not slow every step.
+        let was_loading = self.before.as_deref().is_some_and(is_loading);
         let (began, mut idle, mut changing_since) = (Instant::now(), Duration::ZERO, None);
         let mut last: Option<After> = None;
         loop {
             let mark = call.events().mark(Some(self.window.pid));
-            let tree = if before.is_some() { call.tree(&self.window).absent_if(NO_TREE)?.map(Arc::new) } else { None };
-            let windows = call.windows()?;
-            let mut weight = self.window_weight(&windows);
-            let mut dialog = weight == Weight::Structure;
-            if let Some((before, tree)) = before.as_ref().zip(tree.as_ref().filter(|_| tree != self.before)) {
-                let now = trim(tree);
-                for change in diff(before, &now) {
-                    dialog |= matches!(change, Change::Added(item, _) if matches!(item.node.role, Role::Dialog | Role::Alert));
-                    if !matches!(change, Change::Altered(old, _) if self.restless.contains(&old.node.id)) {
-                        weight = weight.max(change.weight());
-                    }
-                }
-            }
-            let confirmed = match (expect, &tree) {
-                (Expect::Tree(passes), Some(tree)) => passes(tree)?,
-                _ => false,
-            };
-            if last.as_ref().is_some_and(|last| last.tree != tree || last.windows.len() != windows.len())
-                && weight >= Weight::Content
-            {
+            let after = self.look(expect, before.as_ref())?;
+            let moved_on = |last: &After| last.tree != after.tree || last.windows.len() != after.windows.len();
+            if after.weight >= Weight::Content && last.as_ref().is_some_and(moved_on) {
                 idle = Duration::ZERO;
             }
-            let loading = tree.as_deref().is_some_and(is_loading);
-            let pixels_changed = before.is_none() && self.pixels_changed();
-            let arrived = match expect {
-                Expect::Anything | Expect::Hover => weight >= Weight::Content || pixels_changed,
-                Expect::Nothing => true,
-                Expect::Dialog => dialog,
-                Expect::Tree(_) => confirmed || dialog && tree.is_none(),
-            };
-            let after = After { windows, tree, weight, confirmed, pixels_changed };
-            let wait = match () {
-                _ if loading => LONGEST_SETTLE,
-                _ if !arrived => self.patience(expect, synced),
-                _ if weight < Weight::Structure && !pixels_changed => return Ok(after),
+            let wait = match after {
+                _ if !was_loading && after.tree.as_deref().is_some_and(is_loading) => LONGEST_SETTLE,
+                After { arrived: false, .. } => self.patience(expect, synced),
                 _ if changing_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_CHANGE => Duration::ZERO,
+                After { weight: Weight::Structure, .. } => QUIET,
                 // Pixels change first, as a button goes down, and the effect follows.
-                _ if pixels_changed && weight < Weight::Structure => 3 * QUIET,
-                _ => QUIET,
+                After { pixels_changed: true, .. } => 3 * QUIET,
+                _ => return Ok(after),
             };
             if idle >= wait || began.elapsed() > LONGEST_SETTLE {
-                return Ok(After {
-                    pixels_changed: pixels_changed || weight < Weight::Content && self.pixels_changed(),
-                    ..after
-                });
+                let pixels_changed = after.pixels_changed || after.weight < Weight::Content && self.pixels_changed();
+                return Ok(After { pixels_changed, ..after });
             }
             if last.replace(after).is_none() && semantic && self.sync()? {
                 synced = true;
                 continue;
             }
             // Only time in which the app is free to work counts, so a busy app gets longer.
-            let napped = Instant::now();
-            call.events()
-                .wait(mark, napped + (wait - idle).min(if before.is_some() { millis(60) } else { millis(10) }));
+            let (napped, longest_nap) = (Instant::now(), millis(if before.is_some() { 60 } else { 10 }));
+            call.events().wait(mark, napped + longest_nap.min(wait - idle));
             if began.elapsed() > QUIET {
+                // An event storm must leave the app some time.
                 std::thread::sleep(millis(4).saturating_sub(napped.elapsed()));
             }
             idle += napped.elapsed();

@@ -21,9 +21,10 @@ pub enum Change<'a> {
 }
 
 /// How much a change says about an action having had its effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
     /// Nothing, or what moves by itself.
+    #[default]
     None,
     Focus,
     Content,

@@ -77,6 +77,26 @@ fn a_step_that_follows_at_once_still_checks_its_target() {
 }
 
 #[test]
+fn what_happened_between_calls_comes_with_the_next_reply() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    desk.world().node("Notes").value = Some("late".into());
+    desk.world().windows.push(window(6, "editor", "Preview", vec![]));
+    let reply = agent.text("click", json!({"target": "Wrap"}));
+    assert!(reply.contains(": \"late\"") && reply.contains("opened window w2 \"Preview\""), "{reply}");
+    assert!(agent.text("key", json!({"keys": "a"})).contains("in window w1"));
+}
+
+#[test]
+fn a_ticking_clock_is_not_taken_for_the_effect() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    desk.world().node("Ready").name = "12:00:01".into();
+    desk.on("Save", |world| world.node("Ready").name = "12:00:02".into());
+    assert_eq!(agent.call("click", json!({"target": "Save"})).unwrap().changed, Some(false));
+}
+
+#[test]
 fn a_mistyped_selector_names_the_nearest_and_sends_nothing() {
     let desk = Desk::new();
     assert_snapshot!(desk.agent().refused("click", json!({"target": "button \"Svae\"", "timeout": 0}), Code::NotFound), @r#"

@@ -27,6 +27,8 @@ const TESTS: &[Step] = &[
     ("Rust tests", || rust_tests(&[])),
     ("MCP clients", crate::mcp::clients),
     ("pages in a browser", crate::pages::test),
+    ("Node package", crate::sdk::node_tests),
+    ("Python package", crate::sdk::python_tests),
 ];
 
 pub fn lint(arguments: &[String]) -> Result<()> {

@@ -18,6 +18,7 @@ import { Display, Surface, Window } from "./surfaces.js";
 
 const LISTED_WINDOWS = 48;
 const LONGEST_WINDOW_WAIT = 10_000;
+const LONGEST_RUN = 86_400;
 
 /** @param {AppInfo} app */
 const application = (app) => ({ ...app, running: app.pids.length > 0 });
@@ -172,8 +173,11 @@ export class Computer extends Surface {
    */
   async run(work, { args = [], read_only, timeout, ...unknown } = {}) {
     const session = this.#session;
-    if (Object.keys(unknown).length || !(timeout === undefined || timeout > 0)) {
-      throw DeskhandError.because("INVALID_ARGUMENT", "run takes args, read_only and a timeout in seconds above 0");
+    if (Object.keys(unknown).length || !(timeout === undefined || (timeout > 0 && timeout <= LONGEST_RUN))) {
+      throw DeskhandError.because(
+        "INVALID_ARGUMENT",
+        `run takes args, read_only and a timeout of up to ${LONGEST_RUN} s`,
+      );
     }
     const outer = session.host.limits();
     const deadline = timeout ? Math.min(Date.now() + timeout * 1000, outer.deadline ?? Infinity) : outer.deadline;

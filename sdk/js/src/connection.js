@@ -33,6 +33,9 @@ export function findBinary(env = process.env) {
 
 /** @param {Options} options */
 function flags(options) {
+  if (options.allow?.length === 0) {
+    throw DeskhandError.because("INVALID_ARGUMENT", "`allow` is empty; name an app, or leave it out to allow all");
+  }
   return Object.entries(options).flatMap(([name, given]) => {
     if (!FLAGS.includes(name)) {
       throw DeskhandError.because(

@@ -15,10 +15,12 @@ const output = async (env, program, ...args) =>
 
 test("bad options, a missing binary and a closed session each get their error", async (t) => {
   assert.throws(() => connect({ read_only: true }), /INVALID_ARGUMENT: there is no option read_only/);
+  assert.throws(() => connect({ allow: [] }), /`allow` is empty/);
   await assert.rejects(connect({ binary: "/no/such/deskhand" }).windows(), /LAUNCH_FAILED.*DESKHAND_BIN/);
   const computer = connect({ env: newUser(t) });
   assert.equal(await computer.run("'\\u2028' + 'é'.repeat(1e6)"), `\u2028${"é".repeat(1e6)}`);
   await assert.rejects(computer.tools.click({ x: Number.NaN }), errors.InvalidArgument);
+  await assert.rejects(computer.run("1", { timeout: Infinity }), errors.InvalidArgument);
   const running = assert.rejects(computer.run("for (;;);"), errors.ControlStopped);
   await computer.close();
   await running;

@@ -24,6 +24,8 @@ def python(*arguments):
 def test_bad_options_and_arguments_are_refused():
     with pytest.raises(deskhand.InvalidArgument, match="no option 'readOnly'"):
         connect(readOnly=True)
+    with pytest.raises(deskhand.InvalidArgument, match="`allow` is empty"):
+        connect(allow=[])
     with pytest.raises(deskhand.LaunchFailed, match="DESKHAND_BIN"):
         connect(binary="/no/such/deskhand").windows()
     with connect() as computer:

@@ -48,6 +48,8 @@ def _flags(options: Options) -> list[str]:
     if unknown := options.keys() - Options.__optional_keys__:
         known = ", ".join(Options.__annotations__)
         raise refusal("INVALID_ARGUMENT", f"there is no option {min(unknown)!r}; the options are {known}")
+    if options.get("allow") is not None and not options["allow"]:
+        raise refusal("INVALID_ARGUMENT", "`allow` is empty; name an app, or leave it out to allow all")
     return [
         f"--{name.replace('_', '-')}={value}"
         for name, given in options.items()

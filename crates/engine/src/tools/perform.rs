@@ -1,5 +1,7 @@
 //! `perform`: an element's own action, or an action on a window.
 
+use std::time::Instant;
+
 use deskhand_core::command::Perform;
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Node, Rect, Result, Semantic, Window, WindowAction};
@@ -109,6 +111,16 @@ fn on_window<'a>(call: &'a Call<'a>, perform: &'a Perform, name: &str) -> Result
     if changed.is_none() && matches!(action, WindowAction::Raise | WindowAction::Minimize) {
         return Err(Code::NotActionable
             .because(format!("the window manager did not {name} {}; see `list`", call.mention(&was))));
+    }
+    if now.minimized != was.minimized {
+        // Openbox animates this by moving the window itself, so bounds that are read meanwhile are wrong.
+        let mut moved = Instant::now();
+        call.poll(None, millis(1000), || {
+            if let Some(next) = by_key(&call.windows()?, (&was).into()).filter(|next| next.bounds != now.bounds) {
+                (now, moved) = (next.clone(), Instant::now());
+            }
+            Ok((moved.elapsed() >= millis(150)).then_some(()))
+        })?;
     }
     if action != WindowAction::Raise {
         call.hand_focus_back(&before, &call.windows()?, &was);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
 import { ComputerUseOutcomeUnknownError, errors, SubprocessComputerUseHost } from "../src/node.js";
 import { desk, newUser } from "./desk.js";
@@ -6,16 +7,13 @@ import { desk, newUser } from "./desk.js";
 const flat = (element) => [element, ...element.children.flatMap(flat)];
 
 test("each method of the host has its effect in the app", async (t) => {
-  const { options, saw, computer, record } = await desk(t);
+  const { options, saw, record } = await desk(t);
   const host = new SubprocessComputerUseHost({ ...options, platform: "linux", windows: { backend: "auto" } });
   await host.initialize();
   const { displayServer, supportedActions, mouseDragButtons, windows, windowCapture, uiTree } = host.capabilities;
   assert.deepEqual([displayServer, supportedActions.length, mouseDragButtons.length], ["x11", 8, 3]);
   assert.ok(windows && windowCapture && uiTree);
   const [window] = await host.listWindows();
-  await computer.tools.perform({ window: "Witness", action: "minimize" });
-  await computer.control.release();
-  assert.deepEqual(await host.focusWindow(window.id), { ok: true, focusedId: window.id });
 
   const elements = flat((await host.uiSnapshot()).root);
   const named = (name) => elements.findLast((element) => element.name === name);
@@ -72,19 +70,25 @@ test("each method of the host has its effect in the app", async (t) => {
   assert.ok(!record.some(([, value]) => value === "f9"));
 });
 
-test("a capture of a window that moved is refused, and cut-off input has an unknown outcome", async (t) => {
-  const { options, computer, record, saw } = await desk(t);
+test("a moved window's capture is refused, a minimized one gets the focus, and cut-off input is unknown", async (t) => {
+  const { options, computer, record } = await desk(t);
   const host = new SubprocessComputerUseHost(options);
   const [{ id, bounds }] = await host.listWindows();
   const { captureId } = await host.captureWindow(id);
-  await (await computer.window({ title: "Witness" })).place({ ...bounds, x: bounds.x + 50 });
+  const window = await computer.window({ title: "Witness" });
+  await window.place({ ...bounds, x: bounds.x + 50 });
+  await window.minimize();
   await computer.control.release();
   await assert.rejects(host.executeWindow(captureId, { type: "key", keys: "F9" }), errors.StaleFrame);
   assert.ok(!record.some(([name]) => name === "Key"));
 
-  const typing = host.execute({ type: "key", keys: "F5 ".repeat(1000) }).catch((error) => error);
-  await saw("Key", "f5");
-  await host.dispose();
+  assert.deepEqual(await host.focusWindow(id), { ok: true, focusedId: id });
+  await computer.close();
+  const children = readFileSync("/proc/thread-self/children", "utf8").trim().split(" ").map(Number);
+  const binary = children.find((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("\0serve\0"));
+  process.kill(binary, "SIGSTOP");
+  const typing = host.execute({ type: "key", keys: "F5" }).catch((error) => error);
+  process.kill(binary, "SIGKILL");
   const error = await typing;
   assert.ok(error instanceof ComputerUseOutcomeUnknownError, JSON.stringify(error));
   assert.deepEqual([error.code, error.action, error.retrySafety], ["computer_use_outcome_unknown", "key", "unsafe"]);

@@ -12,6 +12,8 @@ use crate::vocabulary::{self, Native, State};
 use crate::wire::Object;
 
 const LABELLED_BY: u32 = 2;
+/// Characters of a name that is made of markup.
+const MARKUP_NAME: usize = 48;
 /// Stands in a text for a child.
 const EMBEDDED: char = '\u{fffc}';
 
@@ -172,6 +174,32 @@ impl Walk<'_> {
             .into_iter()
             .flatten()
             .find(|words| !words.is_empty())
+    }
+
+    /// A page's icons often take clicks and have no words. Their markup then tells them apart: `#close`, `.fa.fa-trash`.
+    pub(super) async fn name_by_markup(&self, sighting: &Sighting, node: &mut Node) {
+        let is_blank = |node: &Node| {
+            matches!(node.role, Role::Group | Role::Image | Role::Button | Role::Link)
+                && node.name.trim().is_empty()
+                && node.omitted.is_none()
+        };
+        if !node.walk().all(is_blank) {
+            return;
+        }
+        if !self.read.details && !node.role.is_control() {
+            let actions = self.link.action_names(&sighting.object).await.unwrap_or_default();
+            node.actions = vocabulary::actions(node.role, node.states, &actions).into_iter().flatten().collect();
+        }
+        if !(node.role.is_control() || node.offers("press") || node.is(States::FOCUSABLE)) {
+            return;
+        }
+        let attributes = self.link.attributes(&sighting.object).await.unwrap_or_default();
+        let words = |key: &'static str, sign: char| {
+            let values = attributes.iter().filter(move |(name, _)| name == key);
+            // Later classes tend to come and go with the pointer.
+            values.flat_map(|(_, value)| value.split_whitespace()).take(2).map(move |word| format!("{sign}{word}"))
+        };
+        node.name = cut(words("id", '#').chain(words("class", '.')).collect(), MARKUP_NAME);
     }
 
     /// What a combo box shows.

@@ -315,6 +315,9 @@ impl Walk<'_> {
                 node.role = below.role;
             }
             self.finish(&sighting, words?, &mut node).await;
+            if place.in_page {
+                self.name_by_markup(&sighting, &mut node).await;
+            }
             self.reshape(&sighting, place, &mut node);
             Ok(Some(node))
         }
@@ -326,6 +329,10 @@ impl Walk<'_> {
         node.native_role = sighting.native.name().into();
         node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
         node.states.set(States::OFFSCREEN, !sighting.showing);
+        // Chromium does not call a read-only field enabled, though it takes clicks: many open a date picker.
+        if self.is(Toolkit::Chromium) && sighting.state.contains(State::READ_ONLY | State::FOCUSABLE) {
+            node.states -= States::DISABLED;
+        }
         let extents = sighting
             .extents
             .filter(|_| !sighting.misplaced)

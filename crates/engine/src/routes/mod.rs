@@ -121,6 +121,8 @@ const EVERYWHERE: &[Rule] = &[
         .when(|situation| !situation.desktop.capabilities.real_input),
     Rule::never(Route::Background, &[], &[Gesture::Drag], "drag and drop follows the real pointer")
         .when(|situation| situation.role.is_some_and(|role| role != Role::Canvas && !tracks_the_pointer(role))),
+    Rule::last(Route::Semantic, BROWSERS, &[Gesture::Press], "a page's menu may pick the entry under the pointer")
+        .when(|situation| situation.role == Some(Role::MenuItem)),
     Rule::last(Route::Semantic, &[], &[Gesture::Wheel], "a scrollbar's unit is a guess"),
     Rule::last(Route::Semantic, &[], &[Gesture::Click], "selecting or focusing is only a part of what a click does"),
 ];

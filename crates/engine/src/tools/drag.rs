@@ -2,7 +2,7 @@
 
 use deskhand_core::command::{Aim, Drag};
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Code, Point, Read, Result, Role};
+use deskhand_core::{Code, Point, Read, Rect, Result, Role};
 
 use super::select::selection;
 use super::{held_keys, is_control_click};
@@ -13,6 +13,12 @@ use crate::call::{Absent, Call, NO_TREE, millis, seconds, soon};
 use crate::locate::{Target, at_point};
 use crate::routes::{Gesture, tracks_the_pointer};
 use crate::windows::Unnamed;
+
+/// A sortable list gives an item's place away only once the pointer has crossed its middle.
+fn just_past_the_middle(from: Point, area: Rect) -> Point {
+    let past = |from: i32, middle: i32, size: i32| middle + (middle - from).signum() * (size / 8).min(3);
+    Point::new(past(from.x, area.center().x, area.width), past(from.y, area.center().y, area.height))
+}
 
 pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
     let (keys, pixels) = (held_keys(&drag.modifiers)?, drag.path.clone().unwrap_or_default());
@@ -49,7 +55,7 @@ pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
     let carried = step.target.as_ref().map(|found| &found.node).or(under.filter(|node| is_picked_up(node.role)));
     let by_hand = |hand: &mut Hand| {
         let path = match (step.point()?, &to) {
-            (Some(from), Some(to)) => vec![from, step.spot(to)?.center()],
+            (Some(from), Some(to)) => vec![from, just_past_the_middle(from, step.spot(to)?)],
             _ => step.points.clone(),
         };
         let pace = millis(if carried.is_some() || step.before.is_none() { 15 } else { 2 });

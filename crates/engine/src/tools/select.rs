@@ -9,7 +9,7 @@ use deskhand_core::{Code, Node, Read, Result, Role, Semantic, States, limits};
 use crate::act::hand::Hand;
 use crate::act::settle::Expect;
 use crate::act::{Request, Step, Ways};
-use crate::call::{Call, millis, soon};
+use crate::call::{Absent, Call, millis, soon};
 use crate::locate::Found;
 use crate::routes::Gesture;
 use crate::view::print::shown_value;
@@ -63,7 +63,9 @@ pub fn run<'a>(call: &'a Call<'a>, select: &'a Select) -> Result<Outcome> {
     } else {
         ways
     })?;
-    let taken = || Ok((call.backend.tree.selection(&step.window, &node.id, soon())? == range).then_some(()));
+    // A browser has no caret to tell of until it has taken the request.
+    let now = || call.backend.tree.selection(&step.window, &node.id, soon()).absent_if(&[Code::Unsupported]);
+    let taken = || Ok(now()?.filter(|now| *now == range));
     call.poll(Some(step.window.pid), millis(1500), taken)?
         .ok_or_else(|| step.refuse(node, "did not take that selection; drag over the text instead"))?;
     if node.role.holds_text() {

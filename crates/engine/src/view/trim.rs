@@ -113,6 +113,11 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
         }
         Menu if parent == Menu || parent == Combobox => !says_nothing,
         Button if parent == Combobox || parent == Button => !says_nothing,
+        Link if parent == Tab => !says_nothing,
+        // A page's list of links.
+        Item if matches!(&item.children[..], [only] if only.node.role == Link && only.label == item.label) => {
+            has_state || node.is(States::SELECTABLE | States::SELECTED | States::EXPANDED | States::COLLAPSED)
+        }
         Toolbar | StatusBar | MenuBar | TabList | List | Item | Heading | Alert => {
             !item.label.is_empty() || !item.children.is_empty() || node.rows.is_some()
         }

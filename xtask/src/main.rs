@@ -6,6 +6,7 @@ mod cross;
 mod dist;
 mod macos;
 mod mcp;
+mod miniwob;
 mod pages;
 mod sdk;
 mod setup;
@@ -29,6 +30,7 @@ const TASKS: &[(&str, &str, Task)] = &[
     ("dist", "pack a wheel, an npm tarball and an archive; --binary PATH skips the build", dist::task),
     ("fleet", "run 16 desktops on a local Ray cluster of two nodes", |_| sdk::fleet()),
     ("picture", "trace a task in Mousepad, and write docs/trace.png", |_| pages::picture()),
+    ("miniwob", "solve MiniWoB++ in Chromium with scripted policies; with task names, only those", miniwob::task),
     ("sdk", "generate, lint or test the Node and Python packages alone", sdk::task),
     ("windows", "lint and build for Windows, and drive Win32 programs under Wine", windows::all),
     ("wayland", "run the desktop tests on headless sway, GNOME and KWin, or on those named", wayland::run),

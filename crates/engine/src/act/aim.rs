@@ -1,9 +1,12 @@
 //! Where on the desktop an element can be hit.
 
-use deskhand_core::{Code, Node, Point, Rect, Result, Role, States};
+use deskhand_core::{Code, Node, Platform, Point, Rect, Result, Role, States};
 
-use super::Step;
+use super::{Step, Ways};
+use crate::Takeover;
+use crate::call::{Absent, NO_TREE};
 use crate::locate::Found;
+use crate::routes::Gesture;
 use crate::view::trim::{cells, label};
 
 pub fn clips(role: Role) -> bool {
@@ -49,6 +52,26 @@ impl Step<'_> {
         let cell =
             cells(&found.node).find(plain).map(|cell| Found { node: cell.clone(), ancestors: found.ancestors.clone() });
         self.area_of(cell.as_ref().unwrap_or(found))
+    }
+
+    /// Whether a button goes down on a popup or menu button that is aimed at by pixel. Only macOS's routes ask.
+    pub(super) fn pixel_opens_menu(&self, ways: &Ways) -> Result<bool> {
+        let matters = match ways.gesture {
+            Gesture::Click | Gesture::ModifiedClick => self.call.policy.takeover != Takeover::Auto,
+            gesture => matches!(gesture, Gesture::MultiClick | Gesture::Hold | Gesture::Drag),
+        };
+        let asked = matters && ways.node.is_none() && self.call.backend.desktop.platform == Platform::MacOs;
+        let Some((point, tree)) = self.points.first().zip(self.before.as_ref()).filter(|_| asked) else {
+            return Ok(false);
+        };
+        let Rect { x, y, .. } = self.window.bounds;
+        for node in tree.walk().filter(|node| matches!(node.role, Role::Menu | Role::Combobox)) {
+            let read = self.call.details(&self.window, &node.id, 0).absent_if(NO_TREE)?;
+            if read.and_then(|node| node.bounds).is_some_and(|area| area.moved(x, y).contains(*point)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The step's pixel or target. Without either, input to a display stays where the pointer is.

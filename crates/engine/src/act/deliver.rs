@@ -77,6 +77,7 @@ impl Step<'_> {
         let offered =
             ways_in.into_iter().filter(|(route, possible)| *possible && forced.is_none_or(|forced| forced == *route));
         let offered: Vec<_> = offered.map(|(route, _)| route).collect();
+        let ways = Ways { opens_menu: ways.opens_menu || self.pixel_opens_menu(&ways)?, ..ways };
         let situation = self.situation(&ways, &offered);
         let (plan, mut why_not) = (plan(&situation)?, None);
         for &route in &plan.routes {

@@ -23,6 +23,8 @@ pub const RULES: &[Rule] = &[
         .when(|situation| situation.native_role == "AXMenuItem"),
     Rule::never(Background, &[], BUTTONS, MENU_TAKES_KEYS)
         .when(|situation| opens_menu(situation) && guarded(situation)),
+    Rule::never(Background, &[], &[Text, Keys], MENU_TAKES_KEYS)
+        .when(|situation| on_popup_button(situation) && guarded(situation)),
     Rule::never(Semantic, &[], BUTTONS, MENU_TAKES_KEYS).when(|situation| opens_menu(situation) && guarded(situation)),
     Rule::never(Semantic, &[], &[Edit], MENU_TAKES_KEYS).when(|situation| {
         let shows_menu = situation.action == "showmenu" || (situation.action == "press" && opens_menu(situation));
@@ -45,9 +47,12 @@ fn guarded(situation: &Situation) -> bool {
 }
 
 fn opens_menu(situation: &Situation) -> bool {
-    situation.opens_menu
-        || situation.button == Button::Right
-        || matches!(situation.native_role, "AXPopUpButton" | "AXMenuButton")
+    situation.opens_menu || situation.button == Button::Right || on_popup_button(situation)
+}
+
+/// A click opens its menu, and so do Space and the arrow keys.
+fn on_popup_button(situation: &Situation) -> bool {
+    matches!(situation.native_role, "AXPopUpButton" | "AXMenuButton")
 }
 
 #[cfg(test)]
@@ -105,6 +110,7 @@ mod tests {
         assert_eq!(popup(Press, Ask), [Takeover]);
         assert_eq!(popup(Press, Never), []);
         assert!(!popup(MultiClick, Auto).contains(&Background));
+        assert!(popup(Keys, Auto).contains(&Background) && !popup(Keys, Never).contains(&Background));
         assert!(popup(Hover, Never).contains(&Background));
         assert_eq!(routes(AppKit, ContextClick, |it| (it.button, it.policy) = (Button::Right, Never)), []);
         for (action, allowed) in [("open", false), ("showmenu", false), ("increment", true)] {

@@ -79,6 +79,16 @@ pub fn type_text<'a>(call: &'a Call<'a>, arguments: &'a Type) -> Result<Outcome>
         step.focus_keyed(hand)?;
         match arguments.paste {
             Some(format) => paste(&step, hand, &text, format),
+            // Pasted line ends and tabs would not act as the keys do.
+            None if presses_keys && !call.backend.input.can_type(&text, soon()) => {
+                text.split_inclusive(['\n', '\t']).try_for_each(|piece| {
+                    let (words, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
+                    if !words.is_empty() {
+                        enter(&step, hand, words)?;
+                    }
+                    hand.text(key)
+                })
+            }
             None => enter(&step, hand, &text),
         }
     };

@@ -16,6 +16,9 @@ pub struct World {
     pub log: Vec<String>,
     pub toolkit: Toolkit,
     pub private: bool,
+    pub mac: bool,
+    /// Text cannot go as keys.
+    pub input_method: bool,
     pub frozen: Option<u32>,
     pub lost: bool,
     pub locked: bool,
@@ -67,13 +70,9 @@ impl Fake {
     pub fn backend(&self) -> Backend {
         let capabilities =
             Capabilities { accessibility: true, background_input: true, real_input: true, ..Default::default() };
-        let desktop = Desktop {
-            platform: Platform::X11,
-            id: "fake".into(),
-            private: self.0.lock().private,
-            capabilities,
-            notice: None,
-        };
+        let platform = if self.0.lock().mac { Platform::MacOs } else { Platform::X11 };
+        let desktop =
+            Desktop { platform, id: "fake".into(), private: self.0.lock().private, capabilities, notice: None };
         let it = Arc::new(self.clone());
         Backend {
             desktop,
@@ -216,6 +215,10 @@ impl Input for Fake {
 
     fn takeover(&self, _: Option<&Window>, _: bool, _: Deadline) -> Result<Box<dyn Channel>> {
         self.channel("real")
+    }
+
+    fn can_type(&self, _: &str, _: Deadline) -> bool {
+        !self.0.lock().input_method
     }
 
     fn user_idle(&self) -> Option<Duration> {

@@ -1,9 +1,10 @@
 //! Pixels and their frames.
 
-use deskhand_core::{Code, Rect};
+use deskhand_core::{Code, Node, Rect, Role};
+use deskhand_engine::{Policy, Takeover};
 use serde_json::json;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, node};
 
 #[test]
 fn pixels_follow_their_frame_and_a_moved_window() {
@@ -39,6 +40,20 @@ fn input_to_a_display_is_a_takeover_and_keys_stay_with_the_window_that_was_seen(
     (world.windows[0].0.focused, world.windows[1].0.focused) = (false, true);
     drop(world);
     agent.refused("type", json!({"text": "hello"}), Code::StaleFrame);
+}
+
+#[test]
+fn on_a_mac_a_pixel_of_a_popup_button_needs_a_takeover() {
+    let desk = Desk::new();
+    desk.world().mac = true;
+    let popup = Node { bounds: Some(Rect::new(200, 200, 80, 20)), ..node(Role::Combobox, "Colour") };
+    desk.world().windows[1].1.children.push(popup);
+    let never = desk.client(Policy { takeover: Takeover::Never, ..Policy::default() });
+    never.text("screenshot", json!({"window": "editor"}));
+    assert!(never.refused("click", json!({"x": 210, "y": 210}), Code::BackgroundUnavailable).contains("open menu"));
+    assert_eq!(desk.log(), [""; 0]);
+    never.text("click", json!({"x": 310, "y": 210}));
+    assert_eq!(desk.log()[0], "sent move 410,310");
 }
 
 #[test]

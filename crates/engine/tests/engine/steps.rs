@@ -208,3 +208,12 @@ fn open_starts_an_app_once_behind_the_persons_window() {
     assert!(client.text("open", json!({"app": "Editor"})).starts_with("already open"));
     assert_eq!(desk.log(), ["launch Editor", "Raise Inbox"]);
 }
+
+#[test]
+fn a_line_end_stays_a_key_where_the_words_are_pasted() {
+    let desk = Desk::new();
+    desk.world().input_method = true;
+    desk.agent().text("type", json!({"text": "news\n"}));
+    let log = desk.log().join("; ").to_lowercase();
+    assert!(log.split_once("news").is_some_and(|(_, later)| later.contains("return")), "{log}");
+}

@@ -97,7 +97,7 @@ pub fn perform<E: Element>(element: &E, name: &str, deadline: Deadline) -> Resul
         // AppKit answers only when the handler returns, which one that shows a menu or a modal dialog does not. The
         // app takes requests in order, so an answer to a later one proves that it took this one.
         Err(Fault::Silent) => match element.values(&["AXRole"], deadline) {
-            Err(Fault::Silent) => Err(unconfirmed(Fault::Silent)),
+            Err(Fault::Silent | Fault::Unreachable) => Err(unconfirmed(Fault::Silent)),
             _ => Ok(()),
         },
         other => other.map_err(unconfirmed),

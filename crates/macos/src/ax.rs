@@ -14,6 +14,8 @@ pub type Reply<T> = Result<T, Fault>;
 pub enum Fault {
     Gone,
     Silent,
+    /// The request failed at once: the app is starting, is busy or serves no accessibility.
+    Unreachable,
     /// Any other `AXError`.
     Refused(i32),
 }
@@ -34,6 +36,9 @@ impl From<Fault> for Error {
         match fault {
             Fault::Gone => Code::StaleRef.because("the element is gone; observe the window again"),
             Fault::Silent => Code::AppNotResponding.because("the app does not answer; wait and try again"),
+            Fault::Unreachable => Code::Unsupported.because(
+                "the app takes no accessibility requests now; try again if it is starting, or use a screenshot",
+            ),
             Fault::Refused(code) => Code::Unsupported
                 .because(format!("the app refused the accessibility request (AXError {code}); use a screenshot")),
         }

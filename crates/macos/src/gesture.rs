@@ -59,9 +59,9 @@ impl Event {
     }
 }
 
-/// A click just outside the window whose corner is `origin`, so that it hits nothing.
+/// A click outside the window whose corner is `origin`, and clear of its resize border, so that it hits nothing.
 pub fn primer(origin: Point) -> [Event; 2] {
-    let mut gesture = Gesture::new(Point::new(origin.x - 1, origin.y - 1), false);
+    let mut gesture = Gesture::new(Point::new(origin.x - 64, origin.y - 64), false);
     [true, false].map(|down| gesture.button(Button::Left, down, 1))
 }
 

@@ -130,6 +130,17 @@ pub fn covering(surfaces: &[Surface], id: u32, bounds: Rect) -> Vec<&Surface> {
     covering
 }
 
+/// Whether no part of this window shows.
+pub fn is_out_of_sight(surfaces: &[Surface], id: u32) -> bool {
+    let Some(&Surface { bounds, .. }) = surfaces.iter().find(|one| one.id == id && one.on_screen) else { return true };
+    let covers: Vec<Rect> = covering(surfaces, id, bounds).iter().map(|cover| cover.bounds).collect();
+    // A part that shows has its top left corner on these lines.
+    let rows = || covers.iter().map(|cover| cover.bottom()).chain([bounds.y]);
+    let columns = covers.iter().map(|cover| cover.right()).chain([bounds.x]);
+    let corners = columns.flat_map(|x| rows().map(move |y| Point::new(x, y)));
+    corners.filter(|corner| bounds.contains(*corner)).all(|corner| covers.iter().any(|cover| cover.contains(corner)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -198,6 +209,14 @@ mod tests {
         let shown: Vec<_> = desktop().into_iter().filter(|surface| surface.on_screen).collect();
         assert_eq!([8, 5, 404].map(|id| is_alone(&shown, id)), [true, false, false]);
         assert_eq!(ids(&menus(&shown, 10).collect::<Vec<_>>()), [1]);
+    }
+
+    #[test]
+    fn two_windows_can_hide_a_third_between_them() {
+        let cover = |id, x| Surface { bounds: Rect::new(x, -10, 210, 400), ..surface(id, 20, NORMAL) };
+        let hidden = |second| is_out_of_sight(&[cover(1, -10), cover(2, second), surface(3, 10, NORMAL)], 3);
+        assert_eq!([200, 201, 189].map(hidden), [true, false, false]);
+        assert_eq!([3, 4].map(|id| is_out_of_sight(&desktop(), id)), [false, true]);
     }
 
     #[test]

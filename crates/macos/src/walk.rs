@@ -17,10 +17,15 @@ pub fn read<E: Element>(root: E, popups: Vec<E>, origin: Point, read: &Read, dea
         && cut == Omitted::Limit
         && let Some((key, visit)) = walk.queue.pop_first()
     {
-        // An element that is gone or broken takes nothing else with it.
-        if walk.visit(&visit) == Err(Fault::Silent) {
-            walk.queue.insert(key, visit);
-            cut = Omitted::Unanswered;
+        match walk.visit(&visit) {
+            Err(Fault::Silent) => {
+                walk.queue.insert(key, visit);
+                cut = Omitted::Unanswered;
+            }
+            // It may belong to another process, so the rest of the app can still be read and used.
+            Err(Fault::Unreachable) => walk.flat[visit.parent].1.omitted = Some(Omitted::Limit),
+            // An element that is gone or broken takes nothing else with it.
+            _ => {}
         }
     }
     for visit in walk.queue.values() {
@@ -30,6 +35,11 @@ pub fn read<E: Element>(root: E, popups: Vec<E>, origin: Point, read: &Read, dea
         node.rows.take_if(|rows| rows.shown >= rows.total);
     }
     Node::assemble(walk.flat).ok_or(Fault::Gone)
+}
+
+/// Whether this is the whole of a browser's window, and yet has neither a page nor a dialog.
+pub fn lacks_page(tree: &Node) -> bool {
+    tree.walk().all(|node| node.omitted.is_none() && !matches!(node.role, Role::Document | Role::Dialog))
 }
 
 struct Walk<'a, E> {

@@ -32,9 +32,11 @@ fn a_press_that_opens_a_modal_dialog_counts_and_one_that_hangs_may_have() {
     let modal = button().tweak(|state| state.after_action = (Some(Fault::Silent), None));
     assert_eq!(on(&modal, press()), Ok(()));
     assert_eq!(modal.log().iter().filter(|request| *request == "perform AXPress").count(), 1);
-    let hung = button().tweak(|state| state.after_action = (Some(Fault::Silent), Some(Fault::Silent)));
-    let error = on(&hung, press()).unwrap_err();
-    assert_eq!((error.code, error.sent), (Code::AppNotResponding, Sent::Maybe));
+    for later in [Fault::Silent, Fault::Unreachable] {
+        let hung = button().tweak(|state| state.after_action = (Some(Fault::Silent), Some(later)));
+        let error = on(&hung, press()).unwrap_err();
+        assert_eq!((error.code, error.sent), (Code::AppNotResponding, Sent::Maybe));
+    }
 }
 
 #[test]

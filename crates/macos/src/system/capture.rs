@@ -142,13 +142,14 @@ impl Capture for Mac {
                     shareable
                         .map(|one| SCContentFilter::initWithDesktopIndependentWindow(SCContentFilter::alloc(), &one))
                 };
-                match filter {
-                    Some(filter) => {
-                        pictures.push(shoot(&filter, Canvas { area: member.bounds, ..canvas }, None, deadline)?)
+                match filter.map(|filter| shoot(&filter, Canvas { area: member.bounds, ..canvas }, None, deadline)) {
+                    Some(Ok(picture)) => pictures.push(picture),
+                    Some(Err(error)) if member.id == id || server::shown().iter().any(|one| one.id == member.id) => {
+                        return Err(error);
                     }
                     None if member.id == id => return Err(gone()),
                     // A popup that has just closed.
-                    None => {}
+                    _ => {}
                 }
             }
             compose(canvas, &pictures, false)

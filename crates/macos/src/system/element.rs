@@ -67,9 +67,9 @@ impl Ax {
         unsafe { self.0.set_messaging_timeout(patience.as_secs_f32()) };
         let status = autoreleasepool(|_| request(&self.0));
         match Fault::check(status.0) {
-            // The code of a timeout also comes at once, from an app that has ended or does not serve accessibility.
+            // The code of a timeout also comes at once, when no message can be sent.
             Err(Fault::Silent) if start.elapsed() < (patience / 2).min(Duration::from_millis(100)) => {
-                Err(if self.pid().is_some_and(server::is_running) { Fault::Refused(status.0) } else { Fault::Gone })
+                Err(if self.pid().is_some_and(server::is_running) { Fault::Unreachable } else { Fault::Gone })
             }
             other => other,
         }

@@ -14,6 +14,9 @@ use crate::{act, surfaces};
 /// `kCPSUserGenerated`: brings forward the named window alone.
 const AS_THE_USER_WOULD: u32 = 0x200;
 
+/// Far past a window's corner. Just outside it is the resize border, and NaN ends Chromium's web apps.
+const NOWHERE: f64 = 300_000.0;
+
 /// A window, in a form that the keeper can be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spot {
@@ -92,14 +95,18 @@ impl Spot {
         self.post_record(0x0d, |record| record[0x8a] = if active { 1 } else { 2 })
     }
 
-    /// A press and a release at no place, which make the window key.
-    fn make_key(self) {
-        for kind in [1, 2] {
-            self.post_record(kind, |record| {
-                record[0x20..0x30].fill(0xff);
-                record[0x3a] = 0x10;
-            });
-        }
+    /// A press that hits nothing makes the window key. It has no release, so no app can take it for a click.
+    pub fn make_key(self) {
+        self.post_record(1, |record| {
+            record[0x20..0x30].copy_from_slice([NOWHERE.to_le_bytes(); 2].as_flattened());
+            record[0x3a] = 0x10;
+        });
+    }
+
+    /// What the app itself believes.
+    pub fn feels_active(self, deadline: Deadline) -> bool {
+        let read = apps::running(self.pid).element.read(&["AXFrontmost"], deadline);
+        read.is_ok_and(|read| read.flag("AXFrontmost") == Some(true))
     }
 
     /// Puts the window over those of other inactive apps.

@@ -35,10 +35,12 @@ struct Line {
 }
 
 impl Input for Mac {
-    fn background(&self, window: &Window, _: Deadline) -> Result<Box<dyn Channel>> {
+    fn background(&self, window: &Window, deadline: Deadline) -> Result<Box<dyn Channel>> {
         let (target, refuse) = (Spot::of(window), |why| Err(Code::Unsupported.because(why)));
         let mut line = Line::new(Some(window))?;
-        if !server::shown().iter().any(|surface| surface.id == target.window) {
+        let shown = server::shown();
+        let family = surfaces::family(&shown, target.window);
+        if family.is_empty() {
             return refuse("a window that is minimized, hidden or on another Space takes no events; restore it first");
         }
         line.undo.address =
@@ -48,7 +50,16 @@ impl Input for Mac {
             line.needs_primer = line.is_chromium();
             line.note()?;
             target.feign_active(true).ok_or_else(|| private::absent("input in the background"))?;
-            sleep(DRAIN);
+            let patience = within(200, deadline);
+            eventually(patience, || target.feels_active(patience));
+            // That makes no window key. Until one is, it spends a click on becoming so, and Chromium's pages take no
+            // keys. The press would close an open menu.
+            if surfaces::menus(&shown, target.pid).next().is_none() {
+                let focused = apps::running(target.pid).key_window(within(500, deadline));
+                let sheet_or_window = focused.filter(|id| family.iter().any(|member| member.id == *id));
+                Spot { window: sheet_or_window.unwrap_or(target.window), ..target }.make_key();
+                sleep(DRAIN);
+            }
         } else if line.person != Some(target) {
             return refuse("the user is in another window of this app, which input to this one would take them from");
         }
@@ -77,6 +88,10 @@ impl Input for Mac {
 
     fn user_idle(&self) -> Option<Duration> {
         Some(tap::person().active?.elapsed())
+    }
+
+    fn can_type(&self, _: &str, _: Deadline) -> bool {
+        !layout::composes()
     }
 }
 
@@ -134,7 +149,7 @@ impl Line {
             || if self.is_real() { target.has_keyboard(deadline) } else { target.takes_keys(deadline) == Some(true) };
         let modified = || events.iter().map(Event::flags).chain([tap::held_flags()]).any(keys::has_modifier);
         if !self.is_real() && self.is_chromium() && !post::can_sign() {
-            refuse("before macOS 15, Chromium drops keys that are sent to it in the background")
+            refuse("on this macOS, Chromium drops keys that are sent to it in the background")
         } else if !self.is_real() && self.toolkit == Toolkit::ScreenSharing && modified() {
             refuse("in the background a remote screen gets the user's modifier keys and Caps Lock in place of ours")
         } else if reaches_target() {
@@ -179,6 +194,15 @@ impl Channel for Line {
     fn send(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()> {
         let mut next = self.gesture.clone();
         let events = next.events(stroke, &self.layout)?;
+        // The focus can move, and the person step in, between any two characters.
+        if let Stroke::Text(text) = stroke
+            && text.chars().nth(1).is_some()
+        {
+            return text.chars().enumerate().try_for_each(|(index, character)| {
+                let sent = if index == 0 { Sent::No } else { Sent::Yes };
+                self.send(&Stroke::Text(character.into()), deadline).map_err(|error| error.sent(sent))
+            });
+        }
         let releases = gesture::releases(stroke);
         if !releases {
             match (self.target, stroke) {

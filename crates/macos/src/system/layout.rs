@@ -3,15 +3,19 @@
 use std::ffi::c_ulong;
 use std::ptr::NonNull;
 
-use objc2_core_foundation::{CFData, CFRetained, CFString, CFType};
+use objc2_core_foundation::{CFBoolean, CFData, CFRetained, CFString, CFType};
 
 use crate::keys::{COMMAND, Layout, OPTION, SHIFT};
 
 #[link(name = "Carbon", kind = "framework")]
 unsafe extern "C" {
     static kTISPropertyUnicodeKeyLayoutData: &'static CFString;
+    static kTISPropertyInputSourceType: &'static CFString;
+    static kTISPropertyInputSourceIsASCIICapable: &'static CFString;
+    static kTISTypeKeyboardLayout: &'static CFType;
+    fn TISCopyCurrentKeyboardInputSource() -> Option<NonNull<CFType>>;
     fn TISCopyCurrentKeyboardLayoutInputSource() -> Option<NonNull<CFType>>;
-    fn TISGetInputSourceProperty<'a>(source: &'a CFType, key: &CFString) -> Option<&'a CFData>;
+    fn TISGetInputSourceProperty<'a>(source: &'a CFType, key: &CFString) -> Option<&'a CFType>;
     safe fn LMGetKbdType() -> u8;
     safe fn IsSecureEventInputEnabled() -> u8;
     fn UCKeyTranslate(
@@ -36,11 +40,23 @@ pub fn current() -> Layout {
     dispatch2::run_on_main(|_| {
         // SAFETY: the source is ours to release.
         let source = unsafe { TISCopyCurrentKeyboardLayoutInputSource().map(|source| CFRetained::from_raw(source)) };
-        // SAFETY: this property is null or data that its source keeps alive.
-        let data = source
-            .as_ref()
-            .and_then(|source| unsafe { TISGetInputSourceProperty(source, kTISPropertyUnicodeKeyLayoutData) });
+        let data = source.as_ref().and_then(|source| {
+            // SAFETY: this property is null or data that its source keeps alive.
+            unsafe { TISGetInputSourceProperty(source, kTISPropertyUnicodeKeyLayoutData) }?.downcast_ref()
+        });
         Layout::new(|code, flags| translate(data?, code, flags))
+    })
+}
+
+/// An input method, such as Pinyin or Hiragana, is on. It would turn our keys into other text.
+pub fn composes() -> bool {
+    // SAFETY: this is the main thread, the source is ours to release, and it keeps its properties alive.
+    dispatch2::run_on_main(|_| unsafe {
+        TISCopyCurrentKeyboardInputSource().map(|source| CFRetained::from_raw(source)).is_some_and(|source| {
+            let ascii = TISGetInputSourceProperty(&source, kTISPropertyInputSourceIsASCIICapable);
+            TISGetInputSourceProperty(&source, kTISPropertyInputSourceType) != Some(kTISTypeKeyboardLayout)
+                && !ascii.and_then(CFType::downcast_ref).is_some_and(CFBoolean::as_bool)
+        })
     })
 }
 

@@ -160,7 +160,9 @@ fn lend() -> Option<()> {
     item.setString_forType(ns_string!(""), ns_string!("org.nspasteboard.TransientType"));
 
     let board = NSPasteboard::generalPasteboard();
-    let saved = set_aside(&board)?;
+    let before = board.changeCount();
+    // Reading can take seconds, and a copy that the user makes meanwhile is not among what was read.
+    let saved = set_aside(&board).filter(|_| board.changeCount() == before)?;
     let ours = board.prepareForNewContentsWithOptions(NSPasteboardContentsOptions::CurrentHostOnly);
     if put(&board, vec![item]) {
         report();

@@ -1,6 +1,7 @@
 //! Builds events, and posts them to a window or as real input.
 
 use std::ffi::c_void;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use deskhand_core::{Code, Point, Result};
@@ -23,9 +24,8 @@ use crate::keys::COMMAND;
 /// The user data of our events, by which the tap of any deskhand process tells them from the person's.
 pub const OURS: i64 = i64::from_be_bytes(*b"deskhand");
 
-// Fields of an event that Apple does not publish.
+// Fields of an event. Apple does not publish 50, 51 and 58.
 const SUBTYPE: u32 = 7;
-const TARGET_PID: u32 = 40;
 const RECORD_LENGTH: CGEventField = CGEventField(50);
 const GESTURE: u32 = 58;
 const WINDOW: [u32; 3] = [51, 91, 92];
@@ -66,9 +66,11 @@ pub fn post(event: &Event, address: Address) -> Result<()> {
     let ((send, set_field), set_place) = calls.ok_or_else(|| private::absent("input in the background"))?;
     let mut record = Record([0; 256]);
     autoreleasepool(|_| {
+        // A signature is made of the event as it is, so this comes first.
+        CGEvent::set_integer_value_field(Some(&native), CGEventField::EventTargetUnixProcessID, pid.into());
         if let Some(at) = event.point() {
             let of_mouse = matches!(event, Event::Mouse { .. }).then_some([(SUBTYPE, 3), (GESTURE, gesture)]);
-            let fields = WINDOW.map(|field| (field, id)).into_iter().chain([(TARGET_PID, pid)]);
+            let fields = WINDOW.map(|field| (field, id)).into_iter();
             for (field, value) in fields.chain(of_mouse.into_iter().flatten()) {
                 // SAFETY: the event is live, and a field that it lacks is ignored.
                 unsafe { set_field(&native, field, value.into()) };
@@ -86,8 +88,12 @@ pub fn post(event: &Event, address: Address) -> Result<()> {
 }
 
 fn build(event: &Event, address: Address) -> Option<CFRetained<CGEvent>> {
-    let state =
-        if address == Address::Desktop { CGEventSourceStateID::HIDSystemState } else { CGEventSourceStateID::Private };
+    let state = match (address, event) {
+        (Address::Desktop, _) => CGEventSourceStateID::HIDSystemState,
+        (_, Event::Key { .. }) => CGEventSourceStateID::Private,
+        // AppKit raises an inactive window for a click from a private source.
+        _ => CGEventSourceStateID::CombinedSessionState,
+    };
     let source = CGEventSource::new(state)?;
     let source = Some(&*source);
     CGEventSource::set_user_data(source, OURS);
@@ -135,7 +141,11 @@ fn signer() -> Option<(&'static AnyClass, Sel, Factory)> {
 
 /// Chromium drops keys that are addressed to it unsigned.
 pub fn can_sign() -> bool {
-    signer().is_some()
+    static CAN: LazyLock<bool> = LazyLock::new(|| {
+        let (trial, mut record) = (CGEvent::new_keyboard_event(None, 0, true), Record([0; 256]));
+        autoreleasepool(|_| trial.and_then(|trial| sign(&trial, std::process::id(), &mut record)).is_some())
+    });
+    *CAN
 }
 
 /// The message may point into `record`, and lives until the caller's autorelease pool ends.

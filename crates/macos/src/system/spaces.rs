@@ -1,7 +1,7 @@
 //! Which Space a window is on, and moving it to the user's.
 
 use deskhand_core::{Code, Deadline, Result, Sent};
-use objc2::rc::{Allocated, Retained, autoreleasepool};
+use objc2::rc::{Allocated, Retained};
 use objc2::runtime::{AnyClass, AnyObject};
 use objc2::{msg_send, sel};
 use objc2_core_foundation::{CFNumber, CFRetained};
@@ -59,9 +59,10 @@ pub fn bring_here(window: u32, deadline: Deadline) -> Result<()> {
         return Ok(());
     }
     if let Some(class) = move_operation() {
-        let windows = NSArray::from_retained_slice(&[NSNumber::new_u32(window)]);
-        // SAFETY: the class has both methods; the first takes an array of numbers and a 64-bit id.
-        autoreleasepool(|_| unsafe {
+        // SAFETY: the class has both methods; the first takes an array of numbers and a 64-bit id. The second calls
+        // into AppKit, hence the main thread.
+        dispatch2::run_on_main(|_| unsafe {
+            let windows = NSArray::from_retained_slice(&[NSNumber::new_u32(window)]);
             let blank: Allocated<AnyObject> = msg_send![class, alloc];
             let operation: Option<Retained<AnyObject>> = msg_send![blank, initWithWindows: &*windows, spaceID: here];
             if let Some(operation) = operation {

@@ -18,9 +18,16 @@ use crate::grants::Grant;
 use crate::keys::ESCAPE;
 use crate::person::Person;
 
-const ANY_INPUT: CGEventType = CGEventType(u32::MAX);
 const PRESSES: [CGEventType; 4] =
     [CGEventType::KeyDown, CGEventType::LeftMouseDown, CGEventType::RightMouseDown, CGEventType::OtherMouseDown];
+const OTHER_INPUT: [CGEventType; 6] = [
+    CGEventType::FlagsChanged,
+    CGEventType::MouseMoved,
+    CGEventType::LeftMouseDragged,
+    CGEventType::RightMouseDragged,
+    CGEventType::OtherMouseDragged,
+    CGEventType::ScrollWheel,
+];
 
 static PERSON: Mutex<Person> = Mutex::new(Person { posted: None, active: None, escaped: None });
 static TAP: std::sync::OnceLock<MainThreadBound<CFRetained<CFMachPort>>> = std::sync::OnceLock::new();
@@ -33,7 +40,8 @@ fn latest(kind: CGEventType) -> Option<Instant> {
 
 pub fn person() -> MutexGuard<'static, Person> {
     let mut person = PERSON.lock();
-    if let Some(latest) = latest(ANY_INPUT) {
+    // Kind by kind, since events that we post to a process also reset the system's idle time.
+    if let Some(latest) = PRESSES.into_iter().chain(OTHER_INPUT).filter_map(latest).max() {
         person.notice(latest);
     }
     person
@@ -67,7 +75,9 @@ extern "C-unwind" fn heard(
     }
     // SAFETY: the event lives for the length of the callback.
     let field = |field| CGEvent::integer_value_field(Some(unsafe { event.as_ref() }), field);
-    if field(CGEventField::EventSourceUserData) != post::OURS {
+    // The press that makes a window key has no user data. Unlike any of the person's, it has no click count either.
+    let makes_key = kind == CGEventType::LeftMouseDown && field(CGEventField::MouseEventClickState) == 0;
+    if field(CGEventField::EventSourceUserData) != post::OURS && !makes_key {
         let mut person = PERSON.lock();
         person.active = Some(Instant::now());
         if kind == CGEventType::KeyDown && field(CGEventField::KeyboardEventKeycode) == i64::from(ESCAPE) {
@@ -89,9 +99,7 @@ pub fn install(main_thread: MainThreadMarker) -> bool {
 }
 
 fn create() -> Option<CFRetained<CFMachPort>> {
-    let others =
-        [CGEventType::FlagsChanged, CGEventType::MouseMoved, CGEventType::LeftMouseDragged, CGEventType::ScrollWheel];
-    let mask = PRESSES.iter().chain(&others).fold(0, |mask, kind| mask | 1 << kind.0);
+    let mask = PRESSES.iter().chain(&OTHER_INPUT).fold(0, |mask, kind| mask | 1 << kind.0);
     let (at, place) = (CGEventTapLocation::SessionEventTap, CGEventTapPlacement::HeadInsertEventTap);
     // SAFETY: the callback has the declared type, returns the event that it was given, and needs no context.
     let tap =

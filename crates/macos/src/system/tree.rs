@@ -25,7 +25,16 @@ impl Tree for Mac {
         let root = app.window(Spot::of(window).window, deadline)?;
         wake(&app, &root, deadline);
         let menus = open_menu(&app, window, deadline).into_iter().collect();
-        Ok(walk::read(root, menus, origin, read, deadline)?)
+        let tree = walk::read(root, menus, origin, read, deadline)?;
+        // No call has a covered window draw again, and its toolbar alone would pass for an empty page.
+        if is_browser(&app)
+            && walk::lacks_page(&tree)
+            && surfaces::is_out_of_sight(&server::shown(), Spot::of(window).window)
+        {
+            return Err(Code::Unsupported
+                .because("this app drops its page while no part of its window shows; `perform` raise on it"));
+        }
+        Ok(tree)
     }
 
     fn act(&self, window: &Window, id: &NodeId, action: &Semantic, deadline: Deadline) -> Result<()> {
@@ -68,15 +77,19 @@ impl Tree for Mac {
     }
 }
 
+fn is_browser(app: &Running) -> bool {
+    matches!(app.toolkit, Toolkit::Chromium | Toolkit::Electron | Toolkit::Firefox)
+}
+
 /// Browsers build their pages' trees only once an assistive tool has announced itself.
 fn wake(app: &Running, window: &Ax, deadline: Deadline) {
-    let sleeps = matches!(app.toolkit, Toolkit::Chromium | Toolkit::Electron | Toolkit::Firefox);
-    if !sleeps || app.woken.swap(true, Ordering::Relaxed) {
+    if !is_browser(app) || app.woken.swap(true, Ordering::Relaxed) {
         return;
     }
     // The second also slows the app's window animations, and reports an error although it works.
     let announce = |name| app.element.set(name, Value::Flag(true), deadline);
-    if announce("AXManualAccessibility").or_else(|_| announce("AXEnhancedUserInterface")) == Err(Fault::Silent) {
+    let announced = announce("AXManualAccessibility").or_else(|_| announce("AXEnhancedUserInterface"));
+    if matches!(announced, Err(Fault::Silent | Fault::Unreachable)) {
         app.woken.store(false, Ordering::Relaxed);
         return;
     }

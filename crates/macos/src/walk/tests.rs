@@ -117,6 +117,20 @@ fn faults_cost_no_more_than_they_must() {
 }
 
 #[test]
+fn an_element_that_cannot_be_reached_leaves_a_mark() {
+    let remote = fake("AXGroup", "Remote").tweak(|state| state.fault = Some(Fault::Unreachable));
+    let node = tree(&window(&[remote, fake("AXButton", "Kept")]), Read::default());
+    assert_eq!((names(&node), node.omitted), (vec!["Kept"], Some(Omitted::Limit)));
+}
+
+#[test]
+fn a_page_is_missed_only_in_a_whole_window() {
+    let lacks = |role, depth| lacks_page(&tree(&window(&[fake(role, "")]), Read { depth, ..Read::default() }));
+    assert!(lacks("AXToolbar", 9));
+    assert!(!lacks("AXWebArea", 9) && !lacks("AXSheet", 9) && !lacks("AXWebArea", 0));
+}
+
+#[test]
 fn a_cycle_ends() {
     let group = fake("AXGroup", "Loop");
     let root = window(std::slice::from_ref(&group));

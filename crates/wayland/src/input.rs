@@ -315,7 +315,11 @@ impl Channel for Takeover {
                 // While a button is down, the window keeps the pointer wherever it goes.
                 let dragging = self.held.iter().any(|(held, _)| matches!(held, Held::Button(_)));
                 self.check(Some(point).filter(|_| !dragging), deadline)?;
-                self.pointer = Some(point);
+                // The first move only enters the window, and toolkits learn of a hover from the second.
+                if self.pointer.replace(point).is_none() {
+                    let beside = Point::new(point.x + if point.x % 2 == 0 { 1 } else { -1 }, point.y);
+                    self.emit(&[Event::Move(beside)], deadline)?;
+                }
                 self.emit(&[Event::Move(point)], deadline)
             }
             Stroke::Wheel { dx, dy } => {

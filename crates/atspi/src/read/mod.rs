@@ -327,7 +327,9 @@ impl Walk<'_> {
     fn blank(&self, sighting: &Sighting, part: Part) -> Node {
         let mut node = Node::new(sighting.object.id(part), sighting.role);
         node.native_role = sighting.native.name().into();
-        node.states = vocabulary::states(sighting.native, sighting.role, sighting.state);
+        // Qt's buttons are pressed only while they animate a click.
+        let passing = if self.is(Toolkit::Qt) { State::PRESSED } else { State::empty() };
+        node.states = vocabulary::states(sighting.native, sighting.role, sighting.state - passing);
         node.states.set(States::OFFSCREEN, !sighting.showing);
         // Chromium does not call a read-only field enabled, though it takes clicks: many open a date picker.
         if self.is(Toolkit::Chromium) && sighting.state.contains(State::READ_ONLY | State::FOCUSABLE) {

@@ -211,6 +211,8 @@ pub fn column(desktop: Desktop, toolkit: Toolkit) {
         };
         // A window manager gives a new dialog the focus by itself, until we hand it back.
         let kept_focus = route == "takeover" || name.contains("dialog") || cover.focus_losses() == 0;
+        // The key that tries the selection is a takeover on Wayland.
+        let kept_focus = kept_focus || *name == "select text" && !desktop.is_x11();
         let focused = |run: &mut Run| run.mcp.ok("list", json!({})).line(Cover::TITLE).contains("(focused)");
         let kept_focus = kept_focus && holds_soon(|| focused(&mut run));
         if !honest || !kept_focus || !cover.input().is_empty() {

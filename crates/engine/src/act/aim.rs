@@ -23,6 +23,12 @@ impl Step<'_> {
         if self.window.unplaced {
             return Err(unknown("is in a window whose place this desktop does not tell"));
         }
+        // An app does not learn where a Wayland compositor has put its popup. A page draws its menus itself.
+        let within = |wanted| found.ancestors.iter().any(|(_, role)| *role == wanted);
+        let floats = within(Role::Menu) || within(Role::Combobox) && found.node.role == Role::Option;
+        if floats && !within(Role::Document) && self.call.backend.desktop.platform == Platform::Wayland {
+            return Err(unknown("is in a popup whose place this desktop does not tell"));
+        }
         let own: Result<Option<Rect>> = bounds(&found.node.id);
         let mut area =
             own?.filter(|_| !found.node.is(States::OFFSCREEN)).ok_or_else(|| unknown("has no place on the screen"))?;

@@ -130,10 +130,30 @@ impl Step<'_> {
         self.deliver(Ways { opens_menu, ..Ways::new(gesture, Some(node)) }.semantic(true, &semantic).by_hand(&by_hand))
     }
 
+    /// The same for a menu, one entry at a time, as arrow keys skip some.
+    fn walk_menu_to(&self, hand: &mut Hand, found: &Found) -> Result<bool> {
+        let Some((menu, _)) = found.ancestors.iter().rfind(|(_, role)| *role == Role::Menu) else { return Ok(false) };
+        let current = || {
+            let menu = self.call.details(&self.window, menu, 4)?;
+            let current = entries(&menu).into_iter().find(|entry| entry.is(States::FOCUSED | States::SELECTED));
+            Ok::<_, Error>(current.map(|entry| entry.id.clone()))
+        };
+        let (mut at, mut passed) = (current()?, HashSet::new());
+        while at.as_ref() != Some(&found.node.id) {
+            hand.press("Down")?;
+            let moved = || Ok(current()?.filter(|now| Some(now) != at.as_ref()));
+            at = self.call.poll(Some(self.window.pid), millis(2000), moved)?;
+            if !at.clone().is_some_and(|entry| passed.insert(entry)) {
+                return Ok(false);
+            }
+        }
+        hand.press("Return").map(|()| true)
+    }
+
     /// For a dropdown whose options have no known place. Return is pressed only once the right one has the focus.
     fn choose_by_keys(&self, hand: &mut Hand, found: &Found) -> Result<bool> {
         let Some((list, _)) = found.ancestors.last().filter(|_| found.node.role == Role::Option) else {
-            return Ok(false);
+            return self.walk_menu_to(hand, found);
         };
         let distance = || {
             let options = self.call.details(&self.window, list, 2)?.children;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use deskhand_core::keys::Key;
 use deskhand_core::{
-    Channel, Code, Deadline, Events, Input, Point, Read, Rect, Result, Sent, Stroke, Tree, Window, WindowAction,
-    WindowId,
+    Button, Channel, Code, Deadline, Events, Input, Point, Read, Rect, Result, Sent, Stroke, Tree, Window,
+    WindowAction, WindowId,
 };
 use parking_lot::Mutex;
 
@@ -25,6 +25,8 @@ const PACE: Duration = Duration::from_millis(3);
 const PINNED_KEYS: usize = 8;
 /// For a menu to open, before the focus goes back.
 const LINGER: Duration = Duration::from_millis(100);
+/// In units of [`LINGER`].
+const LONGEST_LINGER: u32 = 6;
 
 #[derive(Clone)]
 pub struct RealInput {
@@ -35,24 +37,33 @@ pub struct RealInput {
     pub activity: Arc<Activity>,
     pub events: Arc<Events>,
     pub tree: Arc<dyn Tree>,
-    /// What was not handed back because this process had a menu open. The next input to it makes up for that.
-    pub owed: Arc<Mutex<Option<(u32, Scene)>>>,
+    pub last: Arc<Mutex<Option<Last>>>,
+}
+
+/// The last takeover, until the person does something.
+pub struct Last {
+    pid: u32,
+    /// What was not handed back because a menu was open. The next input to that app makes up for it.
+    owed: Option<Scene>,
 }
 
 impl RealInput {
     /// What is to be handed back after input to this window.
     fn borrow(&self, window: &Window, hand_back: bool, deadline: Deadline) -> Result<Option<Scene>> {
         let mut scene = self.shell.scene(deadline)?;
-        let has_focus = scene.focused().is_some_and(|focused| focused.pid == window.pid);
-        // On sway, keys go to an open menu whichever window has the focus.
-        if !has_focus && self.shell.has_menu(&scene, deadline) {
+        let mut last = self.last.lock();
+        last.take_if(|_| self.activity.user_idle().is_some_and(|idle| idle <= self.activity.since_ours()));
+        // On sway an open menu gets the keys whichever window has the focus, and it may have opened after a hand-back.
+        let in_front = scene.focused().map(|focused| focused.pid);
+        let suspect = last.as_ref().map(|last| last.pid).filter(|_| scene.pointer.is_none()).or(in_front);
+        if suspect != Some(window.pid) && self.shell.has_menu(&scene, deadline) {
             return Err(Code::UserIntervened.because("another app has a menu open; try again once it has closed"));
         }
-        let owed = self.owed.lock().take().filter(|(pid, _)| has_focus && *pid == window.pid);
-        if let Some((_, earlier)) =
-            owed.filter(|_| self.activity.user_idle().is_none_or(|idle| idle > self.activity.since_ours()))
+        let earlier = last.replace(Last { pid: window.pid, owed: None });
+        if let Some(owed) =
+            earlier.filter(|last| last.pid == window.pid && in_front == Some(last.pid)).and_then(|last| last.owed)
         {
-            return Ok(Some(earlier));
+            return Ok(Some(owed));
         }
         if hand_back && scene.pointer.is_none() {
             scene.pointer = pointer::position(&self.link.path, deadline);
@@ -100,6 +111,7 @@ impl Input for RealInput {
             pointer: None,
             held: Vec::new(),
             unread: 0,
+            asked_for_menu: false,
             slipped: None,
         };
         if let Some(window) = window {
@@ -125,6 +137,8 @@ struct Takeover {
     window: Option<Window>,
     /// How many presses the app may not have read yet.
     unread: u32,
+    /// The last press was of the right button.
+    asked_for_menu: bool,
     /// From [`Device::pin`].
     slipped: Option<Arc<AtomicBool>>,
     /// What to hand back.
@@ -226,6 +240,7 @@ impl Takeover {
 
     fn press(&mut self, what: Held, down: &[Event], up: Vec<Event>, deadline: Deadline) -> Result<()> {
         self.release(what, deadline)?;
+        self.asked_for_menu = what == Held::Button(button_code(Button::Right));
         self.held.push((what, up));
         self.emit(down, deadline)
     }
@@ -261,6 +276,20 @@ impl Takeover {
         Ok(())
     }
 
+    /// The scene once a menu has had the time to open or to close, and whether the app has one open.
+    fn settled(&self, pid: u32, deadline: Deadline) -> Result<(Scene, bool)> {
+        let mut rounds = 1..LONGEST_LINGER;
+        loop {
+            std::thread::sleep(LINGER);
+            let scene = self.input.shell.scene(deadline)?;
+            let has_menu =
+                scene.focused().is_some_and(|now| now.pid == pid) && self.input.shell.has_menu(&scene, deadline);
+            if has_menu == self.asked_for_menu || rounds.next().is_none() {
+                return Ok((scene, has_menu));
+            }
+        }
+    }
+
     fn undo(&mut self, deadline: Deadline) -> Result<()> {
         let releases: Vec<Event> = self.held.drain(..).rev().flat_map(|(_, up)| up).collect();
         if !releases.is_empty() {
@@ -269,11 +298,10 @@ impl Takeover {
         let (Some(before), Some((id, pid))) = (self.before.take(), self.target) else { return Ok(()) };
         // XWayland takes keys and the focus by different roads, and a paste needs the focus until it has begun.
         let _ = self.catch_up(deadline.min(Deadline::after(Duration::from_secs(1))));
-        std::thread::sleep(LINGER);
         // Before the pointer goes back, which the focus may follow.
-        let scene = self.input.shell.scene(deadline)?;
-        if scene.focused().is_some_and(|now| now.pid == pid) && self.input.shell.has_menu(&scene, deadline) {
-            *self.input.owed.lock() = Some((pid, before));
+        let (scene, has_menu) = self.settled(pid, deadline)?;
+        if has_menu {
+            *self.input.last.lock() = Some(Last { pid, owed: Some(before) });
             return Ok(());
         }
         if let (Some(theirs), Some(_)) = (before.pointer, self.pointer) {

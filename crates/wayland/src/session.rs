@@ -179,7 +179,7 @@ impl Wayland {
             clipboard: Arc::new(Board { address: address.clone(), activity: activity.clone() }),
             capture: Arc::new(Screenshots { shell: shell.clone(), camera }),
             input: Arc::new(RealInput {
-                owed: Arc::default(),
+                last: Arc::default(),
                 link: link.clone(),
                 shell,
                 device,

@@ -134,7 +134,7 @@ impl Step<'_> {
     fn walk_menu_to(&self, hand: &mut Hand, found: &Found) -> Result<bool> {
         let Some((menu, _)) = found.ancestors.iter().rfind(|(_, role)| *role == Role::Menu) else { return Ok(false) };
         let current = || {
-            let menu = self.call.details(&self.window, menu, 4)?;
+            let menu = self.call.details(&self.window, menu, 12)?;
             let current = entries(&menu).into_iter().find(|entry| entry.is(States::FOCUSED | States::SELECTED));
             Ok::<_, Error>(current.map(|entry| entry.id.clone()))
         };

@@ -1,14 +1,14 @@
 //! `click`: on an element or a pixel, and on through the menu that opens.
 
 use deskhand_core::command::Click;
-use deskhand_core::outcome::Outcome;
-use deskhand_core::{Button, Code, Result, Semantic};
+use deskhand_core::outcome::{Outcome, Route};
+use deskhand_core::{Button, Code, Result, Role, Semantic, Toolkit};
 
 use super::{held_keys, is_control_click};
 use crate::act::hand::Hand;
 use crate::act::settle::{Expect, after_pressing};
 use crate::act::{Request, Step, Ways};
-use crate::call::{Call, seconds};
+use crate::call::{Call, seconds, soon};
 use crate::routes::Gesture;
 use crate::view::text::brief;
 
@@ -41,6 +41,14 @@ pub fn run<'a>(call: &'a Call<'a>, click: &'a Click) -> Result<Outcome> {
             let semantic = || menu_action.map_or(Ok(()), |node| step.act(node, Semantic::Perform("menu".into())));
             let by_hand = |hand: &mut Hand| {
                 let point = step.point()?;
+                // A GTK 3 table that never had the focus spends a ctrl-click on getting it.
+                let mut above = step.target.iter().flat_map(|found| &found.ancestors);
+                if let Some((table, _)) = above.rfind(|(_, role)| matches!(role, Role::Table | Role::Tree))
+                    && (gesture, hand.route, step.facts.toolkit)
+                        == (Gesture::ModifiedClick, Route::Takeover, Toolkit::Gtk3)
+                {
+                    let _ = call.backend.tree.act(&step.window, table, &Semantic::Focus, soon());
+                }
                 hand.holding(&keys, |hand| hand.click(point, button, count, hold))
             };
             let mac_context = is_control_click(call, &keys);

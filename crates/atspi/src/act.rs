@@ -238,6 +238,10 @@ impl<'a> Element<'a> {
         let mut range = self.object.clone();
         match (self.toolkit, self.native.role()) {
             (Toolkit::Firefox, Role::Spinbutton) => return Err(self.unable(to)),
+            // Chromium says yes, and leaves an empty field empty.
+            (_, Role::Spinbutton) if self.in_browser() && self.link.text_length(&range).await == Ok(0) => {
+                return Err(self.unable(to));
+            }
             (Toolkit::Gtk4, Role::Scrollbar) if !self.interfaces.has(VALUE) => {
                 range = self.asked(self.link.child(&range, 0).await)?
             }

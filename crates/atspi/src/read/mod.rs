@@ -94,7 +94,12 @@ pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read
     let place =
         Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
     let node = match root.filter(|root| root.object != frame.top.object) {
-        Some(root) => walk.part(root, walk.place_of(root, place).await?).await?,
+        Some(root) => {
+            let (place, boxes) = walk.place_of(root, place).await?;
+            let mut node = walk.part(root, place).await?;
+            walk.keep_within(&boxes, &mut node).await;
+            node
+        }
         None => walk.window(place).await?,
     };
     if walk.unpageable.get() {
@@ -132,8 +137,9 @@ impl Walk<'_> {
         Ok(node)
     }
 
-    /// Retraces the way down to an element, so that it reads the same alone as it does in its window.
-    async fn place_of(&self, root: &Handle, mut place: Place) -> Answer<Place> {
+    /// Retraces the way down to an element, so that it reads the same alone as it does in its window. Also gives the
+    /// parts of a page that it lies in.
+    async fn place_of(&self, root: &Handle, mut place: Place) -> Answer<(Place, Vec<Sighting>)> {
         let own = matches!(root.part, Part::SheetRow(_) | Part::SheetCell(..));
         let mut next = if own { Some(root.object.clone()) } else { Some(self.link.parent(&root.object).await?) };
         let mut ancestors = Vec::new();
@@ -149,6 +155,7 @@ impl Walk<'_> {
             place.clip = None;
         }
         let probe = Place { scrolled: true, drop: self.is(Toolkit::LibreOffice).into(), ..Place::default() };
+        let mut boxes = Vec::new();
         for sighting in all(ancestors.into_iter().rev().map(|object| self.sight(object, probe))).await {
             if let Ok(mut sighting) = sighting
                 && sighting.native != Native::APPLICATION
@@ -158,10 +165,12 @@ impl Walk<'_> {
                 sighting.misplaced = self.is_misplaced(sighting.role, place);
                 // A page's containers can be out of view while their content is not.
                 sighting.showing = place.in_page || self.shows(&sighting, place);
+                let in_page = place.in_page;
                 place = self.inside(&sighting, place);
+                boxes.extend(in_page.then_some(sighting));
             }
         }
-        Ok(Place { depth: 0, wanted: true, ..place })
+        Ok((Place { depth: 0, wanted: true, ..place }, boxes))
     }
 
     async fn part(&self, root: &Handle, place: Place) -> Answer<Node> {

@@ -3,7 +3,8 @@
 use deskhand_core::{Node, Role, States, Toolkit};
 
 use super::{Place, Sighting, Walk};
-use crate::vocabulary::Native;
+use crate::protocol::Part;
+use crate::vocabulary::{Native, State};
 use crate::wire::Object;
 
 impl Walk<'_> {
@@ -33,9 +34,30 @@ impl Walk<'_> {
         attributes.iter().any(|(key, value)| key == "toolkit" && value == "gtk")
     }
 
+    /// Any box of a page may scroll, whatever its role. What it cuts off an element is not there to be clicked.
+    pub(super) async fn keep_within(&self, boxes: &[Sighting], node: &mut Node) {
+        for holder in boxes {
+            let view = self.blank(holder, Part::Whole).bounds;
+            let shown = node.bounds.zip(view).and_then(|(own, view)| own.intersection(view));
+            if shown.is_some() && shown != node.bounds && self.scrolls(holder).await {
+                node.bounds = shown;
+            }
+        }
+    }
+
+    /// Firefox shows it only by letting the box take the focus.
+    async fn scrolls(&self, holder: &Sighting) -> bool {
+        if self.is(Toolkit::Firefox) {
+            return holder.state.contains(State::FOCUSABLE);
+        }
+        let actions = self.link.action_names(&holder.object).await.unwrap_or_default();
+        actions.iter().any(|name| name.starts_with("scroll"))
+    }
+
     pub(super) fn reshape(&self, sighting: &Sighting, place: Place, node: &mut Node) {
         let is_empty = node.children.is_empty() && node.omitted.is_none();
         match node.role {
+            Role::Item if place.in_page => drop_bullet(node),
             _ if place.in_page => {}
             Role::Document if is_page_to_come(node) => node.states |= States::BUSY,
             Role::Cell if self.on_gtk3() => merge_renderers(node),
@@ -57,6 +79,15 @@ impl Walk<'_> {
             }
             _ => {}
         }
+    }
+}
+
+/// A page's bullet says nothing, and nobody would write it in a selector. Its number would say something.
+fn drop_bullet(item: &mut Node) {
+    let bare = |name: &str| name.trim_start_matches(['•', '◦', '■', '▪']).trim_start().to_owned();
+    item.name = bare(&item.name);
+    if let Some(first) = item.children.first_mut().filter(|first| first.role == Role::Text) {
+        first.name = bare(&first.name);
     }
 }
 

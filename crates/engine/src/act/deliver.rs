@@ -1,12 +1,17 @@
 //! Takes a gesture along the first route that can carry it.
 
+use std::time::Duration;
+
 use deskhand_core::outcome::Route;
-use deskhand_core::{Button, Code, Error, Node, Result, Role, Semantic, Sent};
+use deskhand_core::{Button, Code, Error, Node, Result, Role, Semantic, Sent, Stroke};
 
 use super::Step;
 use super::hand::Hand;
-use crate::call::soon;
-use crate::routes::{Gesture, Situation, plan};
+use crate::call::{millis, soon};
+use crate::routes::{BROWSERS, Gesture, Situation, plan};
+
+/// A page's icon may load another picture when the pointer arrives, and has no size until it has.
+const PICTURE_SWAP: Duration = millis(120);
 
 type ByHand<'w> = &'w dyn Fn(&mut Hand) -> Result<()>;
 
@@ -145,7 +150,14 @@ impl Step<'_> {
         };
         let possible = chosen || node.role.is_control() || node.offers("press");
         let ways = Ways::new(gesture, Some(node));
-        let by_hand = |hand: &mut Hand| hand.tap(self.spot(found)?);
+        let by_hand = |hand: &mut Hand| {
+            let spot = self.spot(found)?;
+            if node.role == Role::Image && BROWSERS.contains(&self.facts.toolkit) {
+                hand.send(Stroke::Move(spot.center()))?;
+                hand.pause(PICTURE_SWAP)?;
+            }
+            hand.tap(spot)
+        };
         self.deliver(
             Ways { opens_menu: opens_menu || ways.opens_menu, ..ways }.semantic(possible, &semantic).by_hand(&by_hand),
         )

@@ -19,6 +19,7 @@ mod support_table;
 mod tasks;
 mod traces;
 mod wayland;
+mod web;
 mod wine;
 mod witnesses;
 mod x11;

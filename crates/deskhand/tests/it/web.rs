@@ -1,0 +1,44 @@
+//! Controls that web pages build themselves, out of elements with no role.
+
+use std::fs;
+
+use deskhand_testkit::Toolkit;
+use serde_json::json;
+
+const PAGE: &str = r#"
+<div class="icon trash" style="width: 20px; height: 20px" onclick="log('Icon', true)"></div>
+<input aria-label="Departure" readonly onclick="log('Picker', true)">
+<input aria-label="Guess" type="number" oninput="log('Guess', this.value)">
+<textarea aria-label="Notes" onselect="log('From', this.selectionStart)">one two three</textarea>
+<div role="menu" onclick="log('Picked', window.active ?? 'nothing')">
+  <div role="menuitem" onmouseover="active = 'Open'">Open</div>
+</div>
+<div style="height: 60px; overflow: auto">
+  <div style="height: 50px"></div>
+  <ul style="margin: 0"><li style="height: 100px" onclick="log('Cut off', true)">Last</ul>
+</div>
+<div style="height: 100px"></div>
+<ul><li><a href="/">Home</a></ul>"#;
+
+#[test]
+fn a_pages_own_controls_are_seen_and_reached() {
+    let desktop = crate::desktop();
+    let page = desktop.file("controls.html");
+    fs::write(&page, PAGE).unwrap();
+    let app = desktop.fixture(Toolkit::Chromium).arg(&format!("--page={}", page.display())).start();
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": app.title, "target": r#"link "Home""#, "timeout": 50}));
+    let tree = mcp.ok("observe", json!({"window": app.title}));
+    tree.shows(r#"group ".icon.trash""#).lacks(r#"item "Home""#);
+
+    for (target, record) in [(r#"".icon.trash""#, "Icon"), ("Departure", "Picker"), (r#"item "Last""#, "Cut off")] {
+        mcp.ok("click", json!({"target": target}));
+        app.expect(record, true);
+    }
+    mcp.ok("click", json!({"target": r#"menuitem "Open""#}));
+    app.expect("Picked", "Open");
+    mcp.ok("set", json!({"target": "Guess", "value": "4"}));
+    app.expect("Guess", "4");
+    mcp.ok("select", json!({"target": "Notes", "text": "two"}));
+    app.expect("From", 4);
+}

@@ -83,7 +83,7 @@ class Page:
         names = [line.name for line in lines]
         if "Last reward:" in names:
             del lines[names.index("Last reward:") - 1 : names.index("Episodes done:") + 2]
-        return lines if "target" in args else lines[1:]
+        return lines[[line.role for line in lines].index("document") + 1 :]
 
     def now(self, role: str = r"\w+", name: str = ".*", **args: Any) -> list[Line]:
         """The lines whose role and name fit these patterns."""

@@ -3,8 +3,9 @@
 import math
 
 from page import Page, solves
+from PIL import ImageColor
 
-from .pixels import blobs, middle
+from .pixels import blobs, color_at, middle, shape
 
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
@@ -56,6 +57,20 @@ def sort(page: Page) -> None:
         numbers = [int(item.name) for item in page.find("item")]
         if (least := numbers.index(min(numbers[place:]), place)) != place:
             move_item(page, least, place)
+    page.submit()
+
+
+@solves("drag-shapes drag-shapes-2")
+def shapes_into_boxes(page: Page) -> None:
+    [kind] = page.read(r"Drag all (\w+?)s?\b")
+    picture = page.picture()
+    frames = [middle(blob) for blob in blobs(picture, "black") if max(blob)[0] - min(blob)[0] > 40]
+    for box in [page.box(image) for image in page.find("image")]:
+        fits = kind == shape(picture, box) or (
+            kind in ImageColor.colormap and ImageColor.getrgb(kind) == color_at(picture, box.at())
+        )
+        if fits or len(frames) > 1:
+            page.drag(box.at(), frames[not fits])
     page.submit()
 
 

@@ -44,7 +44,7 @@ def styled_dropdown(page: Page) -> None:
 def pick_date(page: Page, field: Line | str, date: str) -> None:
     wanted = datetime.strptime(date, "%m/%d/%Y")
     page.click(field)
-    shown = datetime.strptime(" ".join(page.read(r"Next\s([A-Z][a-z]+) (20\d\d)")), "%B %Y")
+    shown = datetime.strptime(" ".join(page.read(r"\n([A-Z][a-z]+) (20\d\d)")), "%B %Y")
     months = (wanted.year - shown.year) * 12 + wanted.month - shown.month
     for _ in range(abs(months)):
         page.click('"Next"' if months > 0 else '"Prev"')

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use deskhand_core::{Code, Error, Result, Role, Semantic, Sent, Toolkit, Window};
 
-use crate::frame::Frame;
+use futures_util::future::join;
+
+use crate::bus::App;
 use crate::link::Link;
 use crate::protocol::*;
 use crate::socket::{Answer, Fault};
-use crate::text::Unit;
+use crate::text::{Unit, unpadded};
 use crate::vocabulary::{self, Native, State};
 use crate::wire::{Arg, Object};
 
@@ -17,6 +19,7 @@ const NEAREST_EDGE: u32 = 6;
 
 struct Element<'a> {
     link: &'a Link,
+    app: &'a App,
     window: &'a Window,
     toolkit: Toolkit,
     handle: &'a Handle,
@@ -26,11 +29,11 @@ struct Element<'a> {
     interfaces: Interfaces,
 }
 
-pub async fn perform(link: &Link, frame: &Frame, window: &Window, handle: &Handle, action: &Semantic) -> Result<()> {
+pub async fn perform(link: &Link, app: &App, window: &Window, handle: &Handle, action: &Semantic) -> Result<()> {
     if matches!(action, Semantic::SetText(text) | Semantic::InsertText(text) if text.contains('\0')) {
         return Err(Code::InvalidArgument.because("the text holds a NUL character, which apps cannot take; remove it"));
     }
-    let element = Element::new(link, frame, window, handle).await?;
+    let element = Element::new(link, app, window, handle).await?;
     match action {
         Semantic::Perform(name) => element.perform(name).await,
         Semantic::Focus => element.focus().await,
@@ -43,14 +46,14 @@ pub async fn perform(link: &Link, frame: &Frame, window: &Window, handle: &Handl
     }
 }
 
-pub async fn selection(link: &Link, frame: &Frame, window: &Window, handle: &Handle) -> Result<Range<usize>> {
-    let element = Element::new(link, frame, window, handle).await?;
+pub async fn selection(link: &Link, app: &App, window: &Window, handle: &Handle) -> Result<Range<usize>> {
+    let element = Element::new(link, app, window, handle).await?;
     let range = element.selected().await?;
     if element.unit() == Unit::Character || element.native == Native::PASSWORD_TEXT {
         return Ok(range);
     }
-    let (start, end) = (link.text(&element.object, range.start), link.text(&element.object, range.end));
-    Ok(element.asked(start.await)?.chars().count()..element.asked(end.await)?.chars().count())
+    let (start, end) = join(element.text(range.start), element.text(range.end)).await;
+    Ok(start?.chars().count()..end?.chars().count())
 }
 
 /// Whether the app went away with a request in hand.
@@ -59,12 +62,12 @@ fn left(fault: &Fault) -> bool {
 }
 
 impl<'a> Element<'a> {
-    async fn new(link: &'a Link, frame: &Frame, window: &'a Window, handle: &'a Handle) -> Result<Self> {
+    async fn new(link: &'a Link, app: &'a App, window: &'a Window, handle: &'a Handle) -> Result<Self> {
         let found = async {
             let object = handle.resolve(link).await?;
             let (native, state, interfaces) = (link.role(&object), link.state(&object), link.interfaces(&object));
             let (native, state, interfaces) = (native.await?, state.await?, interfaces.await?);
-            let element = Self { link, window, toolkit: frame.toolkit, handle, object, native, state, interfaces };
+            let element = Self { link, window, app, toolkit: app.toolkit(), handle, object, native, state, interfaces };
             if state.contains(State::DEFUNCT) { Err(Fault::gone()) } else { Ok(element) }
         };
         found.await.map_err(|fault| crate::failure(window, fault))
@@ -104,16 +107,16 @@ impl<'a> Element<'a> {
         let role = crate::read::refine_by_actions(self.native.role(), self.toolkit, &names);
         let offered = vocabulary::actions(role, vocabulary::states(self.native, role, self.state), &names);
         let index = offered.iter().position(|name| name.as_deref() == Some(action)).ok_or_else(|| self.unable(&to))?;
-        let request = self.link.command(&self.object, ACTION, "DoAction", &[int(index)]);
+
         let answer = if self.toolkit == Toolkit::Qt {
             // Qt answers only once a modal dialog that the action opens has closed, but answers the next call.
-            request.give_up();
+            self.link.tell(&self.object, ACTION, "DoAction", &[int(index)]);
             match self.link.role(&self.object).await {
                 Ok(_) | Err(Fault::Refused(_)) => Ok(true),
                 Err(fault) => Err(fault),
             }
         } else {
-            request.await
+            self.link.command(&self.object, ACTION, "DoAction", &[int(index)]).await
         };
         match answer {
             // As it does for Quit.
@@ -173,6 +176,13 @@ impl<'a> Element<'a> {
         self.command(&parent, SELECTION, "SelectChild", &[index], to).await
     }
 
+    async fn text(&self, end: usize) -> Result<String> {
+        if end == 0 {
+            return Ok(String::new());
+        }
+        Ok(unpadded(self.asked(self.link.text(&self.object, end).await)?, self.toolkit))
+    }
+
     fn unit(&self) -> Unit {
         Unit::of_offsets(self.toolkit, self.native.role())
     }
@@ -204,6 +214,17 @@ impl<'a> Element<'a> {
             let (a, b): (i32, i32) = self.asked(link.call(object, TEXT, "GetSelection", &[int(0)]).await)?;
             if a != b && a.min(b) >= 0 {
                 return Ok(a.min(b) as usize..a.max(b) as usize);
+            }
+            // Chromium tells only the end of a selection that ends a text with an emoji in it.
+            if self.toolkit == Toolkit::Chromium {
+                let end = natural(caret.await);
+                let ours = self
+                    .app
+                    .selected
+                    .lock()
+                    .clone()
+                    .filter(|(text, range)| text == object && Some(range.end) == end && !range.is_empty());
+                return ours.map(|(_, range)| range).ok_or_else(|| self.unable("tell this selection"));
             }
         }
         let caret = natural(caret.await).ok_or_else(|| self.unable("tell where this element's caret is"))?;
@@ -260,18 +281,33 @@ impl<'a> Element<'a> {
         let (mut start, mut end, unit) = (range.start, range.end, self.unit());
         if unit != Unit::Character && self.native != Native::PASSWORD_TEXT {
             let length = natural(link.text_length(object).await).unwrap_or(0);
-            let text = self.asked(link.text(object, length.min(end.saturating_mul(2))).await)?;
+            let text = self.text(length.min(end.saturating_mul(2))).await?;
             (start, end) = (unit.offset(&text, start), unit.offset(&text, end));
         }
-        let selections = self.asked(link.call::<i32>(object, TEXT, "GetNSelections", &[]).await)?;
+        *self.app.selected.lock() = Some((object.clone(), start..end));
+        let selections = match self.toolkit {
+            // It can make a selection, but not change one.
+            Toolkit::Gtk4 => {
+                link.tell(object, TEXT, "SetCaretOffset", &[int(start)]);
+                0
+            }
+            _ => self.asked(link.call::<i32>(object, TEXT, "GetNSelections", &[]).await)?,
+        };
         // In LibreOffice the other two calls add to a selection in another paragraph.
         let replaces = self.toolkit == Toolkit::LibreOffice;
-        let answer = match (start == end && !replaces, selections > 0 || replaces) {
-            (true, _) => link.command(object, TEXT, "SetCaretOffset", &[int(start)]).await,
-            (false, true) => link.command(object, TEXT, "SetSelection", &[int(0), int(start), int(end)]).await,
-            (false, false) => link.command(object, TEXT, "AddSelection", &[int(start), int(end)]).await,
+        let (member, args) = match (start == end && !replaces, selections > 0 || replaces) {
+            (true, _) => ("SetCaretOffset", vec![int(start)]),
+            (false, true) => ("SetSelection", vec![int(0), int(start), int(end)]),
+            (false, false) => ("AddSelection", vec![int(start), int(end)]),
         };
-        // Qt's answer holds no value.
+        // GTK 4.8's text view never answers, and Qt's answer holds no value.
+        let answer = match self.toolkit {
+            Toolkit::Gtk4 => {
+                link.tell(object, TEXT, member, &args);
+                Ok(false)
+            }
+            _ => link.command(object, TEXT, member, &args).await,
+        };
         let taken = answer == Ok(true) || self.selected().await.is_ok_and(|now| now == (start..end));
         if taken { Ok(()) } else { self.outcome(answer, to) }
     }

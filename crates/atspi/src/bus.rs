@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -30,6 +32,10 @@ pub struct App {
     pub root: Object,
     pub pid: u32,
     pub menus: Menus,
+    /// The text that was last asked to be selected.
+    pub selected: Mutex<Option<(Object, Range<usize>)>>,
+    /// It hides so much that a walk of what shows is quicker than a snapshot.
+    pub mostly_hidden: AtomicBool,
     /// When it was first asked anything.
     met: OnceLock<Instant>,
     about: Mutex<Option<About>>,
@@ -46,6 +52,8 @@ struct About {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// Of a whole window.
+    Survey,
     Read,
     /// GTK 3 serves nothing else on a connection while an action from it shows a modal dialog.
     Act,
@@ -130,8 +138,8 @@ impl Bus {
                 return known;
             }
             let pid = link.ask_bus("GetConnectionUnixProcessID", &[Arg::Str(&root.owner)]).await.ok()?;
-            let (menus, met, about, readers, actors) = Default::default();
-            Some(Arc::new(App { root, pid, menus, met, about, readers, actors }))
+            let (menus, selected, mostly_hidden, met, about, readers, actors) = Default::default();
+            Some(Arc::new(App { root, pid, menus, selected, mostly_hidden, met, about, readers, actors }))
         })));
         let apps: Vec<_> = apps.into_iter().flatten().collect();
         self.known.lock().1 = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
@@ -175,7 +183,7 @@ impl App {
     }
 
     fn spare(&self, purpose: Purpose) -> Option<Socket> {
-        let mut sockets = if purpose == Purpose::Read { self.readers.lock() } else { self.actors.lock() };
+        let mut sockets = if purpose != Purpose::Act { self.readers.lock() } else { self.actors.lock() };
         let free = sockets.iter_mut().position(|socket| socket.exchange(Deadline(Instant::now())))?;
         let mut socket = sockets.swap_remove(free);
         (socket.reset() && !socket.hung_up()).then_some(socket)
@@ -194,6 +202,7 @@ impl App {
             }
         }
         let result = job(link);
+        link.snapshot.take();
         if let Some(mut socket) = link.detach()
             && socket.reset()
         {
@@ -201,7 +210,7 @@ impl App {
                 socket.queue(&Request { object: &self.root, interface: ACCESSIBLE, member: "GetRole", args: &[] }, 4);
                 socket.exchange(Deadline(Instant::now()));
             }
-            let mut sockets = if purpose == Purpose::Read { self.readers.lock() } else { self.actors.lock() };
+            let mut sockets = if purpose != Purpose::Act { self.readers.lock() } else { self.actors.lock() };
             if sockets.len() < SPARE {
                 sockets.push(socket);
             }

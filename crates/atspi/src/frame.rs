@@ -31,6 +31,8 @@ pub struct TopLevel {
 pub struct Frame {
     pub top: TopLevel,
     pub popups: Vec<Object>,
+    /// The app's other windows.
+    pub others: Vec<Object>,
     pub toolkit: Toolkit,
     pub coordinates: Coordinates,
     /// Of the window, in its own units.
@@ -165,6 +167,7 @@ impl Frame {
         let mut frame = Self {
             top: top.clone(),
             popups,
+            others: others().filter(|other| !other.is_popup()).map(|other| other.object.clone()).collect(),
             toolkit,
             coordinates,
             height: window.bounds.height,

@@ -8,6 +8,7 @@ mod link;
 mod menus;
 mod protocol;
 mod read;
+mod snapshot;
 mod socket;
 mod text;
 mod toolkit;
@@ -18,6 +19,7 @@ mod wire;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use deskhand_core::{
@@ -29,6 +31,7 @@ use bus::{App, Bus, Purpose};
 use frame::Frame;
 use link::Link;
 use protocol::Handle;
+use snapshot::Snapshot;
 use socket::Fault;
 use wire::Object;
 
@@ -39,6 +42,9 @@ const ROLL_CALL: Duration = Duration::from_millis(400);
 
 /// How long Chromium may take to build its pages, which it starts on when first asked.
 const WAKING: Duration = Duration::from_secs(3);
+
+/// So many widgets in a snapshot cost an app as much as one that is walked.
+const SNAPSHOT_WORTH: usize = 5;
 
 pub struct Atspi {
     bus: Bus,
@@ -138,17 +144,23 @@ impl Atspi {
         window: &Window,
         purpose: Purpose,
         deadline: Deadline,
-        job: impl AsyncFn(&Link, &Frame) -> Result<T>,
+        job: impl AsyncFn(&Link, &App, &Frame) -> Result<T>,
     ) -> Result<T> {
         self.bus.with_link(deadline, |link| {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
+                        if purpose == Purpose::Survey
+                            && app.toolkit() == Toolkit::Gtk3
+                            && !app.mostly_hidden.load(Relaxed)
+                        {
+                            link.snapshot.replace(Snapshot::fetch(link, &app.root).await);
+                        }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {
                             return Ok(None);
                         };
                         self.known(window, |known| known.frame = Some((app.clone(), frame.top.object.clone())));
-                        Ok(Some(job(link, &frame).await))
+                        Ok(Some(job(link, app, &frame).await))
                     })
                 });
                 visited.flatten().unwrap_or_else(|fault| (fault == Fault::Silent).then(|| Err(failure(window, fault))))
@@ -173,8 +185,12 @@ impl Tree for Atspi {
     fn read(&self, window: &Window, read: &Read, deadline: Deadline) -> Result<Node> {
         let root = read.root.as_ref().map(handle).transpose()?;
         loop {
-            let tree = self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
-                read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))
+            let purpose = if root.is_none() && read.depth > 1 { Purpose::Survey } else { Purpose::Read };
+            let tree = self.with_frame(window, purpose, deadline, async |link, app, frame| {
+                let tree = read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))?;
+                app.mostly_hidden
+                    .fetch_or(link.snapshot.borrow().size() > SNAPSHOT_WORTH * tree.walk().count(), Relaxed);
+                Ok(tree)
             })?;
             let waking = |(app, _): (Arc<App>, _)| app.toolkit() == Toolkit::Chromium && app.known_for() < WAKING;
             if !(self.known_frame(window).is_some_and(waking)
@@ -189,15 +205,15 @@ impl Tree for Atspi {
 
     fn act(&self, window: &Window, element: &NodeId, action: &Semantic, deadline: Deadline) -> Result<()> {
         let element = handle(element)?;
-        self.with_frame(window, Purpose::Act, deadline, async |link, frame| {
-            act::perform(link, frame, window, element, action).await
+        self.with_frame(window, Purpose::Act, deadline, async |link, app, _| {
+            act::perform(link, app, window, element, action).await
         })
     }
 
     fn selection(&self, window: &Window, element: &NodeId, deadline: Deadline) -> Result<Range<usize>> {
         let element = handle(element)?;
-        self.with_frame(window, Purpose::Read, deadline, async |link, frame| {
-            act::selection(link, frame, window, element).await
+        self.with_frame(window, Purpose::Read, deadline, async |link, app, _| {
+            act::selection(link, app, window, element).await
         })
     }
 

@@ -5,7 +5,7 @@
 //! tree, however wide it is, and goes the same way each time.
 
 use std::cell::{Cell, RefCell};
-use std::marker::PhantomData;
+
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -13,6 +13,7 @@ use std::task::{Context, Poll, Waker};
 use deskhand_core::Deadline;
 use futures_util::future::maybe_done;
 
+use crate::snapshot::{Item, Snapshot};
 use crate::socket::{Answer, Fault, Socket};
 use crate::wire::{Arg, Decode, Object, Reader, Request};
 
@@ -26,32 +27,34 @@ pub struct Link {
     direct: Option<(Arc<str>, RefCell<Socket>)>,
     pub deadline: Deadline,
     expired: Cell<bool>,
+    pub snapshot: RefCell<Snapshot>,
 }
 
-pub struct Call<'a, T> {
-    link: &'a Link,
-    socket: &'a RefCell<Socket>,
-    serial: u32,
-    in_variant: bool,
-    reply: PhantomData<fn() -> T>,
+pub enum Call<'a, T> {
+    Sent {
+        link: &'a Link,
+        socket: &'a RefCell<Socket>,
+        serial: u32,
+        in_variant: bool,
+    },
+    /// The snapshot had the answer.
+    Known(Option<T>),
 }
 
-impl<T> Call<'_, T> {
-    pub fn give_up(self) {
-        self.socket.borrow_mut().give_up(self.serial);
-    }
-}
-
-impl<T: Decode> Future for Call<'_, T> {
+impl<T: Decode + Unpin> Future for Call<'_, T> {
     type Output = Answer<T>;
 
     fn poll(self: Pin<&mut Self>, _: &mut Context) -> Poll<Answer<T>> {
-        let Some(reply) = self.socket.borrow_mut().take(self.serial) else {
-            return if self.link.expired() { Poll::Ready(Err(Fault::Silent)) } else { Poll::Pending };
+        let (link, socket, serial, in_variant) = match *self.get_mut() {
+            Self::Sent { link, socket, serial, in_variant } => (link, socket, serial, in_variant),
+            Self::Known(ref mut answer) => return Poll::Ready(answer.take().ok_or(Fault::Closed)),
+        };
+        let Some(reply) = socket.borrow_mut().take(serial) else {
+            return if link.expired() { Poll::Ready(Err(Fault::Silent)) } else { Poll::Pending };
         };
         Poll::Ready(reply.and_then(|body| {
             let mut reader = Reader::new(&body.bytes, body.big_endian);
-            if self.in_variant {
+            if in_variant {
                 reader.skip_signature();
             }
             reader.read().ok_or_else(|| Fault::Refused("a malformed reply".into()))
@@ -61,7 +64,7 @@ impl<T: Decode> Future for Call<'_, T> {
 
 impl Link {
     pub fn new(bus: Socket, deadline: Deadline) -> Self {
-        Self { bus: RefCell::new(bus), direct: None, deadline, expired: Cell::new(false) }
+        Self { bus: RefCell::new(bus), direct: None, deadline, expired: Cell::new(false), snapshot: RefCell::default() }
     }
 
     /// Connects to a message bus.
@@ -103,7 +106,16 @@ impl Link {
         let direct = self.direct.as_ref().filter(|(owner, _)| *owner == object.owner).map(|(_, socket)| socket);
         let socket = direct.unwrap_or(&self.bus);
         let serial = queue(&mut socket.borrow_mut(), direct.is_some());
-        Call { link: self, socket, serial, in_variant, reply: PhantomData }
+        Call::Sent { link: self, socket, serial, in_variant }
+    }
+
+    pub fn known<T>(&self, object: &Object, fact: impl FnOnce(&Item) -> Option<T>) -> Option<Call<'_, T>> {
+        self.snapshot.borrow().item(object).and_then(fact).map(|fact| Call::Known(Some(fact)))
+    }
+
+    /// A call whose answer is not waited for.
+    pub fn tell(&self, object: &Object, interface: &str, member: &str, args: &[Arg]) {
+        self.call_keeping::<()>(0, &Request { object, interface, member, args });
     }
 
     pub fn call<T>(&self, object: &Object, interface: &str, member: &str, args: &[Arg]) -> Call<'_, T> {

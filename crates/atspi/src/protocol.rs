@@ -5,7 +5,7 @@ use deskhand_core::Rect;
 use crate::link::{Call, Link, all};
 use crate::socket::{Answer, Fault};
 use crate::vocabulary::{Native, State};
-use crate::wire::{Arg, Object, Request};
+use crate::wire::{Arg, Decode, Object, Reader, Request};
 
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub const ACTION: &str = "org.a11y.atspi.Action";
@@ -34,36 +34,56 @@ pub fn existing(answer: Answer<Object>) -> Option<Object> {
     answer.ok().filter(Object::exists)
 }
 
-#[derive(Default)]
-pub struct Interfaces(Vec<String>);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Words {
+    Name,
+    Description,
+}
+
+const OPTIONAL: [&str; 7] = [ACTION, COMPONENT, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE];
+
+#[derive(Clone, Copy)]
+pub struct Interfaces([bool; OPTIONAL.len()]);
 
 impl Interfaces {
-    pub fn has(&self, interface: &str) -> bool {
-        self.0.iter().any(|name| name == interface)
+    pub fn has(self, interface: &str) -> bool {
+        OPTIONAL.into_iter().zip(self.0).any(|offered| offered == (interface, true))
     }
 }
 
-impl crate::wire::Decode for Interfaces {
-    fn decode(reader: &mut crate::wire::Reader) -> Option<Self> {
-        reader.read().map(Self)
+impl Decode for Interfaces {
+    fn decode(reader: &mut Reader) -> Option<Self> {
+        let names: Vec<String> = reader.read()?;
+        Some(Self(OPTIONAL.map(|interface| names.iter().any(|name| name == interface))))
     }
 }
 
 impl Link {
     pub fn state(&self, object: &Object) -> Call<'_, State> {
-        self.call(object, ACCESSIBLE, "GetState", &[])
+        self.known(object, |item| Some(item.state)).unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetState", &[]))
     }
 
     pub fn role(&self, object: &Object) -> Call<'_, Native> {
-        self.call(object, ACCESSIBLE, "GetRole", &[])
+        self.known(object, |item| Some(item.native)).unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetRole", &[]))
     }
 
     pub fn name(&self, object: &Object) -> Call<'_, String> {
-        self.get(object, ACCESSIBLE, "Name")
+        self.words(object, Words::Name, 1024)
+    }
+
+    /// At least so many characters of it.
+    pub fn words(&self, object: &Object, which: Words, characters: usize) -> Call<'_, String> {
+        let known =
+            self.known(object, |item| Some(if which == Words::Name { &item.name } else { &item.description }.clone()));
+        let property = if which == Words::Name { "Name" } else { "Description" };
+        known.unwrap_or_else(|| {
+            self.get_keeping(characters.saturating_mul(4).saturating_add(16), object, ACCESSIBLE, property)
+        })
     }
 
     pub fn interfaces(&self, object: &Object) -> Call<'_, Interfaces> {
-        self.call(object, ACCESSIBLE, "GetInterfaces", &[])
+        self.known(object, |item| Some(item.interfaces))
+            .unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetInterfaces", &[]))
     }
 
     pub fn attributes(&self, object: &Object) -> Call<'_, Vec<(String, String)>> {
@@ -79,7 +99,8 @@ impl Link {
     }
 
     pub fn child_count(&self, object: &Object) -> Call<'_, i32> {
-        self.get(object, ACCESSIBLE, "ChildCount")
+        self.known(object, |item| Some(item.child_count).filter(|count| *count >= 0))
+            .unwrap_or_else(|| self.get(object, ACCESSIBLE, "ChildCount"))
     }
 
     pub fn child(&self, object: &Object, index: usize) -> Call<'_, Object> {
@@ -88,11 +109,16 @@ impl Link {
 
     /// Only for an object that is known to have few: the app creates every child in order to answer.
     pub fn children(&self, object: &Object) -> Call<'_, Vec<Object>> {
-        self.call(object, ACCESSIBLE, "GetChildren", &[])
+        self.known(object, |_| self.snapshot.borrow().children(object))
+            .unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetChildren", &[]))
     }
 
     pub fn extents(&self, object: &Object, coordinates: Coordinates) -> Call<'_, Rect> {
         self.call(object, COMPONENT, "GetExtents", &[Arg::Uint(coordinates as u32)])
+    }
+
+    pub fn object_at(&self, object: &Object, x: i32, y: i32, coordinates: Coordinates) -> Call<'_, Object> {
+        self.call(object, COMPONENT, "GetAccessibleAtPoint", &[Arg::Int(x), Arg::Int(y), Arg::Uint(coordinates as u32)])
     }
 
     pub fn cell(&self, table: &Object, row: usize, column: usize) -> Call<'_, Object> {

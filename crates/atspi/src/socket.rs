@@ -96,7 +96,7 @@ impl Socket {
         Ok(socket)
     }
 
-    /// Queues a call, and gives its serial.
+    /// Queues a call, and gives its serial. If nothing of its reply is to be kept, none is waited for.
     pub fn queue(&mut self, request: &Request, keep: usize) -> u32 {
         self.push(request, keep, false)
     }
@@ -112,14 +112,8 @@ impl Socket {
         let serial = self.first + self.slots.len() as u32;
         request.encode(serial, descriptor, &mut self.output);
         self.slots.push(Slot { keep, reply: None });
-        self.waiting += 1;
+        self.waiting += usize::from(keep > 0);
         serial
-    }
-
-    /// Sends the call, but waits for no reply to it.
-    pub fn give_up(&mut self, serial: u32) {
-        self.slots[(serial - self.first) as usize].keep = 0;
-        self.waiting -= 1;
     }
 
     pub fn take(&mut self, serial: u32) -> Option<Answer<Body>> {

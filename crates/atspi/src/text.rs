@@ -12,7 +12,7 @@ pub enum Unit {
 impl Unit {
     pub fn of_offsets(toolkit: Toolkit, role: Role) -> Self {
         match toolkit {
-            Toolkit::Qt | Toolkit::Java => Self::Utf16,
+            Toolkit::Qt | Toolkit::Java | Toolkit::Firefox => Self::Utf16,
             // Its fields are GTK's.
             Toolkit::LibreOffice if !role.holds_text() => Self::Utf16,
             _ => Self::Character,
@@ -40,6 +40,15 @@ impl Unit {
     pub fn offset(self, text: &str, characters: usize) -> usize {
         text.chars().take(characters).map(|character| self.width(character)).sum()
     }
+}
+
+/// Firefox follows each character beyond the basic plane with U+FEFF, so that characters count as UTF-16 units do.
+pub fn unpadded(mut text: String, toolkit: Toolkit) -> String {
+    if toolkit == Toolkit::Firefox {
+        let mut previous = ' ';
+        text.retain(|next| std::mem::replace(&mut previous, next).len_utf16() == 1 || next != '\u{feff}');
+    }
+    text
 }
 
 /// Cuts a text to so many characters.

@@ -27,12 +27,12 @@ pub struct Freedesktop {
 
 /// The short name of the app whose windows have this class or app id: `mousepad` for `org.xfce.Mousepad`.
 pub fn app_name(class: &str, pid: u32) -> String {
-    let class = class.strip_suffix(".desktop").unwrap_or(class);
-    let reversed_domain =
-        class.matches('.').count() > 1 && class.split('.').all(|part| part.starts_with(char::is_alphabetic));
-    match class.rsplit('.').next().filter(|_| reversed_domain).unwrap_or(class) {
-        "" => std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default().trim().to_lowercase(),
-        name => name.to_lowercase(),
+    let parts: Vec<_> = class.trim_end_matches(".desktop").split('.').collect();
+    match parts[..] {
+        [""] => std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or("unknown".into()).trim().to_lowercase(),
+        [_, _, .., last] if last.starts_with(char::is_alphabetic) => last.to_lowercase(),
+        [_, vendor] if class.ends_with(".desktop") => vendor.to_lowercase(),
+        _ => class.to_lowercase(),
     }
 }
 
@@ -139,5 +139,23 @@ impl Host for Freedesktop {
             checks.push(check("prompts", self.prompter().map(|name| format!("shown by {name}")).ok_or(mend.into())));
         }
         checks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_app_is_named_after_its_class() {
+        let names = [
+            ("Mousepad", "mousepad"),
+            ("org.gnome.Nautilus", "nautilus"),
+            ("org.telegram.desktop", "telegram"),
+            ("Gimp-2.10", "gimp-2.10"),
+            ("Tool-1.2.3", "tool-1.2.3"),
+            ("", "unknown"),
+        ];
+        for (class, name) in names {
+            assert_eq!(super::app_name(class, 0), name);
+        }
     }
 }

@@ -54,7 +54,7 @@ impl Walk<'_> {
         let (link, object) = (self.link, &sighting.object);
         let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;
         // A toolkit's boxes hold only widgets that exist already.
-        let boxed = matches!(self.frame.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4 | Toolkit::Qt)
+        let boxed = !matches!(self.frame.toolkit, Toolkit::LibreOffice | Toolkit::Java | Toolkit::Unknown)
             && !inside.in_page
             && !matches!(sighting.role, Role::List | Role::Table | Role::Tree | Role::Document);
         if listable && boxed {

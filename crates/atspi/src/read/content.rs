@@ -7,7 +7,7 @@ use super::{Place, Sighting, Walk};
 use crate::link::maybe;
 use crate::protocol::*;
 use crate::socket::Answer;
-use crate::text::{Unit, cut};
+use crate::text::{Unit, cut, unpadded};
 use crate::vocabulary::{self, Native, State};
 use crate::wire::Object;
 
@@ -52,10 +52,8 @@ impl Walk<'_> {
         text
     }
 
-    async fn property(&self, object: &Object, name: &str) -> Answer<String> {
-        let keep = self.read.max_text.saturating_mul(4).saturating_add(16);
-        let text: String = self.link.get_keeping(keep, object, ACCESSIBLE, name).await?;
-        Ok(self.keep(text))
+    async fn property(&self, object: &Object, which: Words) -> Answer<String> {
+        Ok(self.keep(self.link.words(object, which, self.read.max_text).await?))
     }
 
     /// The start of a text, and how many characters follow.
@@ -66,14 +64,35 @@ impl Walk<'_> {
         }
         let unit = Unit::of_offsets(self.frame.toolkit, role);
         let wanted = self.read.max_text.saturating_mul(if unit == Unit::Utf16 { 2 } else { 1 });
-        let text = self.keep(self.link.text(object, length.min(wanted)).await.ok()?);
+        let text = self.keep(unpadded(self.link.text(object, length.min(wanted)).await.ok()?, self.frame.toolkit));
         let rest =
             if text.chars().count() < self.read.max_text { 0 } else { length.saturating_sub(unit.length(&text)) };
         Some((text, rest))
     }
 
+    pub(super) async fn name(&self, sighting: &Sighting) -> Answer<String> {
+        // In GTK 4 this is a box, named after its class.
+        if self.is(Toolkit::Gtk4) && sighting.native == Native::PANEL {
+            return Ok(String::new());
+        }
+        Ok(self.own_name(self.property(&sighting.object, Words::Name).await?, sighting))
+    }
+
+    /// The words of an element of Chromium's that holds nothing else. That saves visiting each run of them.
+    pub(super) async fn only_words(&self, sighting: &Sighting) -> Option<String> {
+        let text = self.link.text(&sighting.object, self.read.max_text).await.ok()?;
+        let whole = !text.is_empty() && text.chars().count() < self.read.max_text && !text.contains(EMBEDDED);
+        whole.then(|| self.keep(text))
+    }
+
     /// Fills in all but what depends on the children. Gives the text in which they are embedded, if there is one.
-    pub(super) async fn content(&self, sighting: &Sighting, place: Place, node: &mut Node) -> Answer<Option<String>> {
+    pub(super) async fn content(
+        &self,
+        sighting: &Sighting,
+        place: Place,
+        name: impl Future<Output = Answer<String>>,
+        node: &mut Node,
+    ) -> Answer<Option<String>> {
         let Sighting { object, role, .. } = sighting;
         let prose = match self.frame.toolkit {
             Toolkit::Chromium => false,
@@ -86,10 +105,10 @@ impl Walk<'_> {
         };
         let unsure = self.read.details || prose || *role == Role::Combobox;
         let interfaces = unsure.then(|| self.link.interfaces(object));
-        let name = self.property(object, "Name");
-        let description = maybe(self.read.details.then(|| self.property(object, "Description")));
+
+        let description = maybe(self.read.details.then(|| self.property(object, Words::Description)));
         let (name, description, interfaces) = join3(name, description, maybe(interfaces)).await;
-        (node.name, node.description) = (self.own_name(name?, sighting), description.unwrap_or_default());
+        (node.name, node.description) = (name?, description.unwrap_or_default());
         let offers = |interface| interfaces.as_ref().is_none_or(|offered| offered.has(interface));
 
         if self.is(Toolkit::Gtk4) && *role == Role::Textfield && self.is_masked(object, &node.name).await {
@@ -161,13 +180,16 @@ impl Walk<'_> {
     /// The words of its label, else its placeholder, else its tooltip.
     async fn label(&self, sighting: &Sighting) -> Option<String> {
         let (link, object) = (self.link, &sighting.object);
-        let relations = link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]);
+        // The others have looked at the label already, in working out the name.
+        let related = !matches!(self.frame.toolkit, Toolkit::Gtk4 | Toolkit::Chromium | Toolkit::Firefox);
+        let relations =
+            related.then(|| link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]));
         let attributes = sighting.role.holds_text().then(|| link.attributes(object));
-        let tooltip = self.property(object, "Description").await.ok();
-        let labels = relations.await.unwrap_or_default().into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
+        let tooltip = self.property(object, Words::Description).await.ok();
+        let labels = maybe(relations).await.unwrap_or_default().into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
         let label = labels.flat_map(|(_, labels)| labels).find(Object::exists);
-        let label = maybe(label.as_ref().map(|label| self.property(label, "Name"))).await;
-        let label = label.filter(|label| !(self.is(Toolkit::Gtk4) && super::gtk4::is_stock_class(label)));
+        let label = maybe(label.as_ref().map(|label| self.property(label, Words::Name))).await;
+
         let mut attributes = maybe(attributes).await.unwrap_or_default().into_iter();
         let placeholder = attributes.find(|(key, _)| key.starts_with("placeholder")).map(|(_, text)| self.keep(text));
         [label, placeholder, tooltip.map(|tooltip| plain(&tooltip))]
@@ -223,7 +245,7 @@ impl Walk<'_> {
         if option.is_none() && matches!(self.frame.toolkit, Toolkit::Chromium | Toolkit::Firefox) {
             option = selected(&existing(link.child(&combo.object, 0).await)?).await;
         }
-        self.property(&option?, "Name").await.ok()
+        self.property(&option?, Words::Name).await.ok()
     }
 
     /// Completes a node whose children have been read.

@@ -1,8 +1,12 @@
 //! What GTK 4 leaves unsaid, as of 4.8.
 
-use deskhand_core::{Role, Rows};
+use std::ops::Range;
 
-use super::{Sighting, Walk};
+use deskhand_core::{Rect, Role, Rows};
+
+use futures_util::future::join;
+
+use super::{Place, Sighting, Walk};
 use crate::link::all;
 use crate::protocol::*;
 use crate::vocabulary::{Native, State};
@@ -10,8 +14,20 @@ use crate::wire::{Arg, Object};
 
 /// A list keeps about so many rows around its view, and has no element for the others.
 pub const LIVE_ROWS: usize = 200;
+/// Levels of widgets in a row.
+const ROW_DEPTH: usize = 12;
 /// `ATSPI_TEXT_GRANULARITY_CHAR`
 const BY_CHARACTER: u32 = 0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Layer {
+    #[default]
+    None,
+    /// The content of a page of a stack or a notebook.
+    Page,
+    /// Only if it has these extents, which are its parent's.
+    IfFilling(Rect),
+}
 
 /// A widget without a label is named after its class, such as `GtkImage`, and one with a label says it twice.
 pub fn name(name: String, sighting: &Sighting) -> String {
@@ -25,7 +41,8 @@ pub fn name(name: String, sighting: &Sighting) -> String {
         _ => name,
     };
     let labelled = sighting.role.is_pressed() || matches!(sighting.role, Role::Window | Role::Dialog | Role::Tab);
-    if is_stock_class(&name) || is_class(&name) && !labelled { String::new() } else { name }
+    let stock = name.starts_with("Gtk") || name.starts_with("Adw");
+    if is_class(&name) && (stock || !labelled) { String::new() } else { name }
 }
 
 fn is_class(name: &str) -> bool {
@@ -33,10 +50,6 @@ fn is_class(name: &str) -> bool {
     humps
         && name.starts_with(|first: char| first.is_ascii_uppercase())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
-}
-
-pub fn is_stock_class(name: &str) -> bool {
-    is_class(name) && (name.starts_with("Gtk") || name.starts_with("Adw"))
 }
 
 impl Walk<'_> {
@@ -78,6 +91,50 @@ impl Walk<'_> {
             level = shown.into_iter().map(|(_, child)| child).collect();
         }
         None
+    }
+
+    /// A page that has been left keeps its extents and its state. But no point meets it, while one meets its holder.
+    pub(super) async fn is_buried(&self, page: &Sighting, layer: Layer) -> bool {
+        let Some(extents) = page.extents.filter(|extents| layer == Layer::Page || layer == Layer::IfFilling(*extents))
+        else {
+            return false;
+        };
+        let (link, middle) = (self.link, extents.center());
+        let met = async |object: &Object| link.object_at(object, middle.x, middle.y, self.frame.coordinates).await.ok();
+        let instead = async {
+            met(&page.object).await.filter(|met| !met.exists())?;
+            let mut holder = existing(link.parent(&page.object).await)?;
+            if layer == Layer::Page {
+                holder = existing(link.parent(&holder).await)?;
+            }
+            // No point meets what is disabled either.
+            let is_enabled = link.state(&page.object).await.ok()?.contains(State::SENSITIVE);
+            met(&holder).await.filter(|met| met.exists() && (is_enabled || *met != holder))
+        };
+        instead.await.is_some()
+    }
+
+    /// The rows of a list that show. Those that were scrolled away keep their last extents, but no point meets them.
+    pub(super) async fn rows_in_view(&self, list: &Sighting, inside: Place, count: usize) -> Range<usize> {
+        let link = self.link;
+        let Some(view) = list.extents.and_then(|own| own.intersection(inside.clip?)) else { return 0..count };
+        let row_at = async |x: i32, y: i32| {
+            let mut inner = existing(link.object_at(&list.object, x, y, self.frame.coordinates).await)?;
+            for _ in 0..ROW_DEPTH {
+                let (parent, index) = (link.parent(&inner), link.index(&inner));
+                inner = existing(parent.await)?;
+                if inner == list.object {
+                    return natural(index.await);
+                }
+            }
+            None
+        };
+        let (first, last) = join(
+            row_at(view.x + view.width / 16, view.y + 1),
+            row_at(view.right() - view.width / 16, view.bottom() - 2),
+        )
+        .await;
+        first.unwrap_or(0)..last.map_or(count, |last| count.min(last + 1))
     }
 
     /// The size of a long list and the place of its view, from its scrollbar. Exact where the rows are of one height.

@@ -18,8 +18,9 @@ pub use content::refine_by_actions;
 pub use shape::is_page_to_come;
 
 use self::children::Children;
+use self::gtk4::Layer;
 use crate::frame::{Frame, scaled};
-use crate::link::{Link, all, maybe};
+use crate::link::{Call, Link, all, maybe};
 use crate::protocol::{Handle, Part, existing};
 use crate::socket::{Answer, Fault};
 use crate::vocabulary::{self, Native, State};
@@ -67,6 +68,10 @@ struct Place {
     closed: bool,
     /// Its parent lists its children in another order than they are seen in.
     unordered: bool,
+    /// GTK 4: it may be one of several layers of which only one shows.
+    layer: Layer,
+    /// Its role need not be asked for.
+    is_cell: bool,
     /// It lies in a popup of GTK 4, which reports it as if the popup covered the widget that opened it.
     misplaced: bool,
     drop: i32,
@@ -89,8 +94,9 @@ struct Sighting {
 
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
     let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
-    let walk =
-        Walk { link, frame, read, nodes_left, text_left, seen: RefCell::default(), unpageable: Cell::new(false) };
+    // Qt also lists a dialog among the children of its parent.
+    let seen = RefCell::new(frame.others.iter().cloned().collect());
+    let walk = Walk { link, frame, read, nodes_left, text_left, seen, unpageable: Cell::new(false) };
     let place =
         Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
     let node = match root.filter(|root| root.object != frame.top.object) {
@@ -201,11 +207,13 @@ impl Walk<'_> {
             Role::Textfield if state.contains(State::MULTI_LINE) && native != Native::DATE_EDITOR => Role::Textarea,
             Role::MenuItem | Role::Item | Role::Cell if place.in_combo => Role::Option,
             Role::Menu if place.in_combo => Role::List,
+            Role::Item if place.parent == Role::Tree && self.is(Toolkit::Qt) => Role::Cell,
             Role::Cell if place.parent == Role::List => Role::Item,
             Role::Image if native == Native::ICON && state.contains(State::SELECTABLE) => Role::Item,
             Role::Group if native == Native::LAYERED_PANE && state.contains(State::FOCUSABLE) => Role::List,
             Role::Group if place.in_page && state.contains(State::EDITABLE | State::FOCUSABLE) => Role::Textarea,
             Role::Window if place.depth > 0 && place.clip.is_some() => Role::Group,
+            Role::Tree if self.is(Toolkit::Gtk4) => Role::Table,
             role => role,
         }
     }
@@ -231,14 +239,27 @@ impl Walk<'_> {
     }
 
     async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
-        let (state, native) = (self.link.state(&object), self.link.role(&object));
+        let native = if place.is_cell { Call::Known(Some(Native::TABLE_CELL)) } else { self.link.role(&object) };
+        // GTK 4 is slow to answer, and lists no hidden widgets, so the state of a mere box or label is not asked for.
+        let state = (!self.is(Toolkit::Gtk4) || place.depth == 0).then(|| self.link.state(&object));
         let measured = self.read.details
             || place.unordered
             || place.scrolled
             || place.parent == Role::Combobox
             || self.is(Toolkit::Gtk4);
         let extents = maybe(measured.then(|| self.link.extents(&object, self.frame.coordinates))).await;
-        let (state, native) = (state.await?, native.await?);
+        let native = native.await?;
+        let state = match state {
+            Some(state) => state.await?,
+            None if matches!(
+                native.role(),
+                Role::Group | Role::Text | Role::Image | Role::ScrollArea | Role::Separator
+            ) =>
+            {
+                State::VISIBLE
+            }
+            None => self.link.state(&object).await?,
+        };
         if state.contains(State::DEFUNCT) {
             return Err(Fault::gone());
         }
@@ -251,7 +272,8 @@ impl Walk<'_> {
             if self.read.details && place.drop != 0 && !self.is_gtk_widget(&object).await { place.drop } else { 0 };
         let misplaced = self.is_misplaced(role, place);
         let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop, misplaced };
-        sighting.showing = sighting.object == self.frame.top.object || self.shows(&sighting, place);
+        sighting.showing = sighting.object == self.frame.top.object
+            || self.shows(&sighting, place) && !self.is_buried(&sighting, place.layer).await;
         Ok(sighting)
     }
 
@@ -276,6 +298,8 @@ impl Walk<'_> {
             wanted: place.wanted && !sighting.showing,
             parent: role,
             unordered: false,
+            layer: if self.is(Toolkit::Gtk4) && sighting.extents.is_none() { Layer::Page } else { Layer::None },
+            is_cell: false,
             misplaced: sighting.misplaced,
             drop: self.drop_below(sighting),
             in_page,
@@ -317,16 +341,37 @@ impl Walk<'_> {
             }
             let mut node = self.blank(&sighting, Part::Whole);
             let mut below = Node::new(node.id.clone(), node.role);
-            let (words, ()) =
-                join(self.content(&sighting, place, &mut node), self.below(&sighting, place, &mut below)).await;
+            let name = self.name(&sighting).shared();
+            let descend = async {
+                if self.is_leaf(&sighting, place)
+                    || self.name_says_all(&sighting, place) && name.clone().await.is_ok_and(|name| !name.is_empty())
+                {
+                    return None;
+                }
+                let wordy = matches!(
+                    sighting.role,
+                    Role::Cell | Role::Header | Role::Link | Role::Heading | Role::Paragraph | Role::Item
+                );
+                if wordy
+                    && place.in_page
+                    && self.is(Toolkit::Chromium)
+                    && let Some(words) = self.only_words(&sighting).await
+                {
+                    return Some(words);
+                }
+                self.below(&sighting, place, &mut below).await;
+                None
+            };
+            let (words, only_words) = join(self.content(&sighting, place, name.clone(), &mut node), descend).await;
             (node.children, node.rows, node.omitted) = (below.children, below.rows, below.omitted);
             if below.role != sighting.role {
                 node.role = below.role;
             }
-            self.finish(&sighting, words?, &mut node).await;
+            self.finish(&sighting, words?.or(only_words), &mut node).await;
             if place.in_page {
                 self.name_by_markup(&sighting, &mut node).await;
             }
+
             self.reshape(&sighting, place, &mut node);
             Ok(Some(node))
         }
@@ -375,9 +420,7 @@ impl Walk<'_> {
     /// Fills in `children`, `rows` and `omitted`.
     async fn below(&self, sighting: &Sighting, place: Place, node: &mut Node) {
         let role = sighting.role;
-        if self.is_leaf(sighting, place) {
-            return;
-        }
+
         let mut inside = self.inside(sighting, place);
         if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
             return;
@@ -395,17 +438,27 @@ impl Walk<'_> {
             return node.omitted = Some(Omitted::Limit);
         }
         inside.crowded |= count > CROWD;
+        if let Some(extents) = sighting.extents.filter(|_| self.is(Toolkit::Gtk4) && role == Role::Group && count > 1) {
+            inside.layer = Layer::IfFilling(extents);
+        }
         inside.unordered = (2 + usize::from(sighting.native == Native::PANEL)..=FEW).contains(&count)
             && self.is_unordered(sighting, place);
         let has_rows = matches!(role, Role::Table | Role::Tree | Role::List);
-        let page = self.read.first_row.filter(|_| place.depth == 0 && has_rows);
+        // The rows of GTK 4's tables lie one level further down.
+        let paged =
+            if self.is(Toolkit::Gtk4) { role == Role::List && place.depth <= 1 } else { has_rows && place.depth == 0 };
+        let page = self.read.first_row.filter(|_| paged);
         let is_virtual = has_rows && self.is(Toolkit::Gtk4) && count >= gtk4::LIVE_ROWS;
         if is_virtual && self.read.first_row.is_some() {
             return self.unpageable.set(true);
         }
         let spans = match page {
             Some(first) => vec![self::page(first, count)],
-            None if count <= FEW || self.read.hidden || inside.wanted => vec![0..count],
+            None if self.read.hidden || inside.wanted => vec![0..count],
+            None if role == Role::List && self.is(Toolkit::Gtk4) => {
+                vec![self.rows_in_view(sighting, inside, count).await]
+            }
+            None if count <= FEW => vec![0..count],
             None => self.spans_in_view(&children, inside).await,
         };
         inside.wanted |= page.is_some();
@@ -467,6 +520,17 @@ impl Walk<'_> {
         kept
     }
 
+    /// Whether, if it has a name, what lies below it only repeats that.
+    fn name_says_all(&self, sighting: &Sighting, place: Place) -> bool {
+        match sighting.role {
+            Role::Cell => !place.in_page && self.on_gtk3(),
+            // GTK 4's menu button, which holds the real button and the menu, is the one that takes no focus.
+            Role::Button => self.is(Toolkit::Gtk4) && sighting.state.contains(State::FOCUSABLE) || place.in_page,
+            Role::Checkbox | Role::Radio | Role::Switch | Role::Option => self.is(Toolkit::Gtk4) || place.in_page,
+            _ => false,
+        }
+    }
+
     /// Whether nothing below it can add to what it says itself.
     fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
         match sighting.role {
@@ -485,6 +549,7 @@ impl Walk<'_> {
                 true
             }
             Role::Image => self.is(Toolkit::Gtk4),
+            Role::Cell | Role::Header if self.is(Toolkit::Qt) && !place.in_page => true,
             // The entries of a closed menu are all hidden, and they can be hundreds.
             Role::Menu if matches!(place.parent, Role::MenuBar | Role::Menu) && self.on_gtk3() => {
                 let open = sighting.state.intersects(State::SELECTED | State::EXPANDED | State::FOCUSED);

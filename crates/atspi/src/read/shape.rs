@@ -64,6 +64,13 @@ impl Walk<'_> {
             Role::TabList if self.on_gtk3() => lift_pages(node),
             // GTK 4.8 calls a tab "Tab", or "Page _1". Its label is inside it.
             Role::Tab if self.is(Toolkit::Gtk4) && !is_empty => node.name.clear(),
+            // GTK 4 keeps the rows in a list inside it.
+            Role::Table if self.is(Toolkit::Gtk4) => {
+                if let Some(list) = node.children.pop_if(|last| last.role == Role::List) {
+                    (node.rows, node.omitted) = (list.rows, node.omitted.or(list.omitted));
+                    node.children.extend(list.children);
+                }
+            }
             // Qt has the current tab focused, and none selected.
             Role::Tab if self.is(Toolkit::Qt) && node.is(States::FOCUSED) => {
                 node.states = (node.states - States::FOCUSED) | States::SELECTED;

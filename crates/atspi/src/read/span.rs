@@ -2,23 +2,26 @@
 
 use std::ops::Range;
 
-use deskhand_core::Rect;
+use deskhand_core::{Rect, Role};
 
 use super::{Children, Place, Walk};
 use crate::link::all;
 use crate::protocol::existing;
 
 /// Children measured in one step of the search.
-const SAMPLES: usize = 12;
+const SAMPLES: usize = 6;
 /// Children at either end that are always looked at: a page keeps its fixed bars and its dialogs there.
 const ENDS: usize = 8;
+/// Children beyond those found that are looked at too, as neighbours in one line of a grid differ in height.
+const MARGIN: usize = 4;
 
 impl Walk<'_> {
     /// Ranges of indices that hold every child in view. If the children are not laid out from top to bottom, all.
     pub(super) async fn spans_in_view(&self, children: &Children, inside: Place) -> Vec<Range<usize>> {
         let count = children.count;
         let Some(clip) = inside.clip else { return vec![0..count] };
-        let ends = if inside.in_page { ENDS } else { 0 };
+        let ends = if inside.in_page && inside.parent != Role::Table { ENDS } else { 0 };
+        let ends = ends.max(usize::from(inside.in_page));
         let body = ends..count - ends;
         // The last that ends above the view, and the first that starts below it, lie in these.
         let (mut top, mut bottom) = (body.clone(), body);
@@ -46,9 +49,9 @@ impl Walk<'_> {
                 break;
             }
         }
-        // Neighbours in one line of a grid differ in height.
-        let start = top.start.saturating_sub(ENDS).max(ends);
-        let end = (bottom.end + ENDS).clamp(start, count - ends);
+
+        let start = top.start.saturating_sub(MARGIN).max(ends);
+        let end = (bottom.end + MARGIN).clamp(start, count - ends);
         vec![0..ends, start..end, count - ends..count]
     }
 }

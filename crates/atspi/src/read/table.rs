@@ -11,7 +11,7 @@ use crate::link::all;
 use crate::protocol::*;
 use crate::socket::{Answer, Fault};
 use crate::vocabulary::Native;
-use crate::wire::{Arg, Object};
+use crate::wire::Object;
 
 /// Up to so many columns are read whether or not they are in view.
 const FEW_COLUMNS: usize = 24;
@@ -146,7 +146,8 @@ impl Walk<'_> {
     }
 
     async fn row(&self, grid: &Grid<'_>, row: usize, columns: &[usize], place: Place) -> Answer<Option<Node>> {
-        let inside = Place { depth: place.depth + 1, parent: Role::Row, ..place };
+        let inside =
+            Place { depth: place.depth + 1, parent: Role::Row, is_cell: !self.is(Toolkit::LibreOffice), ..place };
         let cells = all(columns.iter().map(async |column| match grid.sheet {
             true => self.sheet_cell(grid, row, *column, inside).await,
             false => self.visit(self.link.cell(grid.table, row, *column).await?, inside).await,
@@ -195,8 +196,7 @@ impl Walk<'_> {
     }
 
     async fn cell_at(&self, grid: &Grid<'_>, x: i32, y: i32) -> Option<(usize, usize)> {
-        let args = [Arg::Int(x), Arg::Int(y), Arg::Uint(self.frame.coordinates as u32)];
-        let cell = existing(self.link.call(grid.table, COMPONENT, "GetAccessibleAtPoint", &args).await)?;
+        let cell = existing(self.link.object_at(grid.table, x, y, self.frame.coordinates).await)?;
         if grid.sheet {
             // The index of a cell far down a sheet does not fit AT-SPI's 32 bits.
             return position(&self.link.name(&cell).await.ok()?);
@@ -217,7 +217,8 @@ impl Walk<'_> {
             |start: i32, length: i32, share: i32| start.saturating_add(length / 64 * share + length % 64 * share / 64);
         let points = points.map(|(x, y)| (along(view.x, view.width, x), along(view.y, view.height, y)));
         let corners = [(view.x.saturating_add(1), view.y.saturating_add(1)), (view.right() - 2, view.bottom() - 2)];
-        let hits = all(points.into_iter().chain(corners).map(|(x, y)| self.cell_at(grid, x, y)));
+        let points = if grid.sheet { [&points[..], &corners].concat() } else { vec![points[0], points[2], points[5]] };
+        let hits = all(points.into_iter().map(|(x, y)| self.cell_at(grid, x, y)));
         let mut hits: Vec<_> = hits
             .await
             .into_iter()
@@ -228,8 +229,13 @@ impl Walk<'_> {
             hits.push((0, 0));
         }
         let (row, column) = hits[hits.len() / 2];
-        let rows =
-            spread(hits.iter().map(|hit| hit.0), grid.rows, async |row| self.cell_shows(grid, row, column).await);
+        // GTK 3 has no hidden rows, so all between two that show do so too.
+        let span = hits.iter().map(|hit| hit.0).min().unwrap_or(0)..hits.iter().map(|hit| hit.0).max().unwrap_or(0);
+        let row_shows = async |row| match self.is(Toolkit::Gtk3) && span.contains(&row) {
+            true => Some(true),
+            false => self.cell_shows(grid, row, column).await,
+        };
+        let rows = spread(hits.iter().map(|hit| hit.0), grid.rows, row_shows);
         if grid.columns <= FEW_COLUMNS {
             return (rows.await, first_columns());
         }

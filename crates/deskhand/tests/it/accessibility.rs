@@ -336,3 +336,42 @@ fn a_watch_signals_changes_and_then_lapses() {
     reader.tree.watch(&reader.window, patient());
     assert!(signalled(Duration::from_secs(30)));
 }
+
+/// A window's tree is read from GTK 3's snapshot, and that of a given root by asking each widget.
+#[test]
+fn a_snapshot_agrees_with_a_walk_throughout_a_random_use() {
+    let desktop = crate::desktop();
+    let _app = desktop.launch("gtk3-widget-factory", &[], "gtk3-widget-factory");
+    let actor = Reader::new(&desktop, "gtk3-widget-factory");
+    let root = Some(actor.read(Read::default()).id);
+    let facts = |tree: &Node| -> Vec<_> {
+        let still = tree.walk().filter(|node| node.role != Role::Progress);
+        still.map(|node| (node.id.clone(), node.role, node.name.clone(), node.value.clone(), node.states)).collect()
+    };
+    let mut seed = 7_u32;
+    for step in 0..20 {
+        let tree = eventually("a moment in which nothing moves", || {
+            let walk = || actor.read(Read { root: root.clone(), ..Read::default() });
+            // A new reader, since one that has seen a page that hides much takes no more snapshots.
+            let reader = Atspi::new(desktop.variables.get("DBUS_SESSION_BUS_ADDRESS"), None, &actor.events);
+            let (before, snapshot, after) = (walk(), reader.read(&actor.window, &Read::default(), patient()), walk());
+            (facts(&before) == facts(&after))
+                .then(|| assert_eq!(facts(&snapshot.unwrap()), facts(&after), "step {step}"))?;
+            Some(after)
+        });
+        let usable = |node: &&Node| {
+            (step % 4 < 3 || node.name.starts_with("Page "))
+                && matches!(node.role, Role::Checkbox | Role::Radio | Role::Tab | Role::Textfield | Role::Row)
+                && !node.is(States::DISABLED)
+        };
+        let controls: Vec<_> = tree.walk().filter(usable).collect();
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let control = controls[(seed >> 8) as usize % controls.len()];
+        let action = match control.role {
+            Role::Tab | Role::Row => Semantic::Choose,
+            Role::Textfield => Semantic::SetText(format!("step {step}")),
+            _ => press(),
+        };
+        let _ = actor.tree.act(&actor.window, &control.id, &action, patient());
+    }
+}

@@ -92,7 +92,7 @@ impl Server {
             Ok(Some(Window {
                 id: WindowId(id.into()),
                 pid,
-                app: app_name(class, pid),
+                app: deskhand_freedesktop::app_name(class, pid),
                 class: class.to_owned(),
                 title: if title.is_empty() { old_title.text()? } else { title },
                 bounds: if inner.is_empty() { whole } else { inner },
@@ -112,33 +112,4 @@ impl Server {
 /// The shadow that a window draws around itself: left, right, top and bottom.
 pub fn margins(extents: &[u32]) -> [i32; 4] {
     <[u32; 4]>::try_from(extents).unwrap_or_default().map(|margin| i32::from(margin as u16))
-}
-
-/// `mousepad` for the classes `Mousepad` and `org.xfce.mousepad`; the program's name for a window without a class.
-fn app_name(class: &str, pid: u32) -> String {
-    let parts: Vec<_> = class.trim_end_matches(".desktop").split('.').collect();
-    match parts[..] {
-        [""] => std::fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or("unknown".into()).trim().to_lowercase(),
-        [_, _, .., last] if last.starts_with(char::is_alphabetic) => last.to_lowercase(),
-        [_, vendor] if class.ends_with(".desktop") => vendor.to_lowercase(),
-        _ => class.to_lowercase(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_app_is_named_after_its_class() {
-        let names = [
-            ("Mousepad", "mousepad"),
-            ("org.gnome.Nautilus", "nautilus"),
-            ("org.telegram.desktop", "telegram"),
-            ("Gimp-2.10", "gimp-2.10"),
-            ("Tool-1.2.3", "tool-1.2.3"),
-            ("", "unknown"),
-        ];
-        for (class, name) in names {
-            assert_eq!(super::app_name(class, 0), name);
-        }
-    }
 }

@@ -6,7 +6,7 @@ use deskhand_core::{Rect, Role, Rows};
 
 use futures_util::future::join;
 
-use super::{Place, Sighting, Walk};
+use super::{Children, Place, Sighting, Walk};
 use crate::link::all;
 use crate::protocol::*;
 use crate::vocabulary::{Native, State};
@@ -93,6 +93,15 @@ impl Walk<'_> {
         None
     }
 
+    /// A stack lists the content of its pages, while that names a page as its parent.
+    pub(super) async fn layers(&self, holder: &Sighting, children: &Children) -> Layer {
+        let named = async { self.link.parent(&children.get(self.link, 0).await?).await };
+        match named.await {
+            Ok(parent) if parent != holder.object => Layer::Page,
+            _ => holder.extents.map_or(Layer::None, Layer::IfFilling),
+        }
+    }
+
     /// A page that has been left keeps its extents and its state. But no point meets it, while one meets its holder.
     pub(super) async fn is_buried(&self, page: &Sighting, layer: Layer) -> bool {
         let Some(extents) = page.extents.filter(|extents| layer == Layer::Page || layer == Layer::IfFilling(*extents))
@@ -118,13 +127,18 @@ impl Walk<'_> {
     pub(super) async fn rows_in_view(&self, list: &Sighting, inside: Place, count: usize) -> Range<usize> {
         let link = self.link;
         let Some(view) = list.extents.and_then(|own| own.intersection(inside.clip?)) else { return 0..count };
+        // This one makes all its rows, and lists their headers after them.
+        if link.name(&list.object).await.is_ok_and(|class| class == "GtkListBox") {
+            return 0..count;
+        }
         let row_at = async |x: i32, y: i32| {
             let mut inner = existing(link.object_at(&list.object, x, y, self.frame.coordinates).await)?;
             for _ in 0..ROW_DEPTH {
                 let (parent, index) = (link.parent(&inner), link.index(&inner));
+                let native = link.role(&inner).await;
                 inner = existing(parent.await)?;
                 if inner == list.object {
-                    return natural(index.await);
+                    return natural(index.await).filter(|_| native.is_ok_and(|native| native.role() != Role::Text));
                 }
             }
             None

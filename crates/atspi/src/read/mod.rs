@@ -298,7 +298,7 @@ impl Walk<'_> {
             wanted: place.wanted && !sighting.showing,
             parent: role,
             unordered: false,
-            layer: if self.is(Toolkit::Gtk4) && sighting.extents.is_none() { Layer::Page } else { Layer::None },
+            layer: Layer::None,
             is_cell: false,
             misplaced: sighting.misplaced,
             drop: self.drop_below(sighting),
@@ -438,8 +438,8 @@ impl Walk<'_> {
             return node.omitted = Some(Omitted::Limit);
         }
         inside.crowded |= count > CROWD;
-        if let Some(extents) = sighting.extents.filter(|_| self.is(Toolkit::Gtk4) && role == Role::Group && count > 1) {
-            inside.layer = Layer::IfFilling(extents);
+        if self.is(Toolkit::Gtk4) && role == Role::Group && count > 1 {
+            inside.layer = self.layers(sighting, &children).await;
         }
         inside.unordered = (2 + usize::from(sighting.native == Native::PANEL)..=FEW).contains(&count)
             && self.is_unordered(sighting, place);

@@ -61,6 +61,7 @@ impl Walk<'_> {
             _ if place.in_page => {}
             Role::Document if is_page_to_come(node) => node.states |= States::BUSY,
             Role::Cell if self.on_gtk3() => merge_renderers(node),
+            Role::TabList if self.is(Toolkit::Gtk4) && node.name == "Tab list" => node.name.clear(),
             Role::TabList if self.on_gtk3() => lift_pages(node),
             // GTK 4.8 calls a tab "Tab", or "Page _1". Its label is inside it.
             Role::Tab if self.is(Toolkit::Gtk4) && !is_empty => node.name.clear(),

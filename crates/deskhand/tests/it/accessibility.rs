@@ -337,6 +337,19 @@ fn a_watch_signals_changes_and_then_lapses() {
     assert!(signalled(Duration::from_secs(30)));
 }
 
+#[test]
+fn a_gtk4_page_that_was_left_is_gone_from_the_tree() {
+    let desktop = crate::desktop();
+    let _app = desktop.launch("gtk4-widget-factory", &[], "GTK Widget Factory");
+    let reader = Reader::new(&desktop, "GTK Widget Factory");
+    reader.find(Role::Checkbox, "checkbutton");
+    let tree = reader.read(Read::default());
+    let tab = tree.walk().find(|node| node.role == Role::Tab && words(node).contains(&"Page 3")).unwrap();
+    reader.tree.act(&reader.window, &tab.id, &press(), patient()).unwrap();
+    reader.find(Role::Textfield, "First Name");
+    until("the first page to go", || !words(&reader.read(Read::default())).contains(&"checkbutton"));
+}
+
 /// A window's tree is read from GTK 3's snapshot, and that of a given root by asking each widget.
 #[test]
 fn a_snapshot_agrees_with_a_walk_throughout_a_random_use() {

@@ -1,6 +1,6 @@
 //! Takes the pictures, on a thread of its own, so that no step waits for one.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,8 @@ use parking_lot::{Condvar, Mutex};
 
 /// An app draws a step's effect a frame or two after its tree has it.
 const DRAWING: Duration = Duration::from_millis(40);
+/// By then its animations have ended. A client that is still idle gets the picture taken again.
+const SETTLING: Duration = Duration::from_millis(400);
 /// Steps that follow each other with no pause share a picture, so that pictures take at most this part of the time.
 const SHARE: u32 = 12;
 const LONGEST_FINISH: Duration = Duration::from_secs(3);
@@ -39,9 +41,9 @@ pub fn finish() {
 pub struct Camera(Option<(Sender<Wish>, JoinHandle<()>)>);
 
 impl Camera {
-    pub fn new(take: impl Fn(&Subject) + Send + 'static) -> Self {
+    pub fn new(take: impl Fn(&Subject) + Send + 'static, is_idle: impl Fn() -> bool + Send + 'static) -> Self {
         let (sender, wishes) = channel();
-        Self(Some((sender, std::thread::spawn(move || work(&wishes, &take)))))
+        Self(Some((sender, std::thread::spawn(move || work(&wishes, &take, &is_idle)))))
     }
 
     pub fn ask(&self, subject: Subject) {
@@ -60,9 +62,9 @@ impl Drop for Camera {
     }
 }
 
-fn work(wishes: &Receiver<Wish>, take: &dyn Fn(&Subject)) {
-    let mut cost = Duration::ZERO;
-    while let Ok(first) = wishes.recv() {
+fn work(wishes: &Receiver<Wish>, take: &dyn Fn(&Subject), is_idle: &dyn Fn() -> bool) {
+    let (mut cost, mut next) = (Duration::ZERO, None);
+    while let Some(first) = next.take().or_else(|| wishes.recv().ok()) {
         let (mut batch, due) = (vec![first], Instant::now() + (cost * SHARE).clamp(DRAWING, Duration::from_secs(2)));
         // The thread sleeps through a burst: waking for each step would slow it.
         loop {
@@ -75,11 +77,16 @@ fn work(wishes: &Receiver<Wish>, take: &dyn Fn(&Subject)) {
         }
         let (began, mut taken) = (Instant::now(), Vec::new());
         for Wish(subject) in &batch {
-            if !taken.contains(&subject) {
+            if !taken.contains(subject) {
                 take(subject);
-                taken.push(subject);
+                taken.push(subject.clone());
             }
         }
         cost = began.elapsed();
+        drop(batch);
+        match wishes.recv_timeout(SETTLING) {
+            Err(RecvTimeoutError::Timeout) if is_idle() => taken.iter().for_each(take),
+            received => next = received.ok(),
+        }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Entry {
     pub step: Step,
     /// The latest picture of its window from before it began.
     pub before: Option<Picture>,
-    /// The first one taken once it had ended.
+    /// The last one taken before another step ended.
     pub after: Option<Picture>,
 }
 
@@ -105,7 +105,11 @@ fn illustrate(client: usize, steps: Vec<Step>, pictures: &[Picture]) -> Vec<Entr
         let opened = |picture: &&Picture| {
             subject(picture).is_some_and(|id| step.text.contains(&format!("\nopened window {id} ")))
         };
-        let after = batch().find(opened).or(batch().find(|picture| subject(picture) == own)).or(batch().last());
+        let after = batch()
+            .filter(opened)
+            .last()
+            .or(batch().filter(|picture| subject(picture) == own).last())
+            .or(batch().last());
         Entry { client, before: latest.get(&own).copied().cloned(), after: after.cloned(), step }
     };
     steps.into_iter().map(entry).collect()

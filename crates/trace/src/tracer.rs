@@ -47,6 +47,8 @@ pub struct Tracer {
 struct Shared {
     session: Box<dyn Traced>,
     state: Mutex<State>,
+    /// Has one more owner for each step in progress.
+    running: Arc<()>,
 }
 
 #[derive(Default)]
@@ -64,10 +66,11 @@ impl Tracer {
     pub fn new(session: Box<dyn Traced>, folder: Option<&Path>) -> Result<Self> {
         folder.map(write::check).transpose()?;
         let state = Mutex::new(State { trace: folder.map(Log::new), ..State::default() });
-        let shared = Arc::new(Shared { session, state });
+        let shared = Arc::new(Shared { session, state, running: Arc::default() });
         let camera = folder.map(|folder| {
             let (shared, folder) = (shared.clone(), folder.to_owned());
-            Camera::new(move |subject| _ = shared.take_picture(&folder, subject))
+            let running = Arc::downgrade(&shared.running);
+            Camera::new(move |subject| _ = shared.take_picture(&folder, subject), move || running.strong_count() == 1)
         });
         Ok(Self { camera, shared })
     }
@@ -104,7 +107,7 @@ impl Tracer {
 
 impl Driver for Tracer {
     fn execute(&self, command: &Command, context: &Context) -> Result<Outcome> {
-        let session = &self.shared.session;
+        let (session, _running) = (&self.shared.session, self.shared.running.clone());
         self.record(command, || match self.camera {
             Some(_) => session.execute_aimed(command, context),
             None => (session.execute(command, context), Aimed::default()),

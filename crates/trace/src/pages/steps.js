@@ -17,6 +17,7 @@ function about({ tool, args, targets, points, window }) {
   const words = [
     targets?.map((target) => target.selector).join(" → ") ?? args.target,
     tool === "open" && args.app,
+    tool === "run" && "the script, as a whole",
     Array.isArray(path) ? path.join(" › ") : path,
     !targets && args.x !== undefined && `at ${args.x}, ${args.y}`,
     tool === "drag" && points && `through ${points.length} points`,

@@ -79,7 +79,7 @@ function setLive(on) {
   byId("control").ariaPressed = on;
   screen.classList.toggle("live", on);
   byId("hint").textContent = on
-    ? "Your clicks, keys and pastes go to this desktop. They are not recorded."
+    ? "Your input goes to this desktop, unrecorded."
     : "You are only watching.";
   if (on) keys.focus();
 }

@@ -38,6 +38,11 @@ def scratch(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DESKHAND_HOME", str(folder / "home"))
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("HOME", str(folder))
+        # The cluster stays on loopback. Ray's dashboard process asks for cloud metadata even with statistics off.
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
         # The tasks are in this file, which the workers cannot import.
         ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
         node = {"num_cpus": 1, "object_store_memory": 100 << 20, "node_ip_address": "127.0.0.1"}

@@ -32,7 +32,10 @@ class _Worker:
     def __init__(self, size: str, retries: int, options: Options) -> None:
         self._size, self._retries, self._options = size, retries, options
 
-    def run(self, task: Callable[[Seat, Any], object], index: int, item: object) -> tuple[int, object]:
+    def ready(self) -> None:
+        pass
+
+    def run(self, _ready: None, task: Callable[[Seat, Any], object], index: int, item: object) -> tuple[int, object]:
         for _ in range(1 + self._retries):
             seat = None
             try:
@@ -69,6 +72,8 @@ class Fleet:
             raise ValueError("a fleet needs a count of at least 1, and retries of at least 0")
         # A desktop mostly waits for its model, so it reserves no core unless `actor` says so.
         defaults = {"num_cpus": 0, "scheduling_strategy": "SPREAD", "max_restarts": -1, "max_task_retries": retries}
+        # A restarted actor would wait 30 s for a call that went to its predecessor. It has only one at a time anyway.
+        defaults["allow_out_of_order_execution"] = True
         worker: Any = ray.remote(_Worker)
         self._actors = [worker.options(**defaults | dict(actor or {})).remote(size, retries, options) for _ in range(count)]
 
@@ -79,8 +84,13 @@ class Fleet:
         if not self._actors:
             raise ValueError("this fleet was closed")
         pool, shared, given = ActorPool(self._actors), ray.put(task), list(items)
+
+        def submit(actor: Any, job: tuple[int, Item]) -> Any:
+            # A task that met an actor in the middle of its restart would lose one of its tries.
+            return actor.run.remote(actor.ready.options(max_task_retries=-1).remote(), shared, *job)
+
         for numbered in enumerate(given):
-            pool.submit(lambda actor, job: actor.run.remote(shared, *job), numbered)
+            pool.submit(submit, numbered)
         results: dict[int, Result | Failed] = {}
         lost: dict[str, None] = {}
         failures = 0

@@ -75,7 +75,9 @@ class Fleet:
         # A restarted actor would wait 30 s for a call that went to its predecessor. It has only one at a time anyway.
         defaults["allow_out_of_order_execution"] = True
         worker: Any = ray.remote(_Worker)
-        self._actors = [worker.options(**defaults | dict(actor or {})).remote(size, retries, options) for _ in range(count)]
+        self._actors = [
+            worker.options(**defaults | dict(actor or {})).remote(size, retries, options) for _ in range(count)
+        ]
 
     def map(
         self, task: Callable[[Seat, Item], Result], items: Iterable[Item], *, progress: bool = True

@@ -14,13 +14,18 @@ class PrivateDesktop:
     """A desktop that nobody is looking at (Linux only). Drive it with `connect(desktop=desktop.name)`."""
 
     def __init__(
-        self, size: str = "1920x1080", binary: str | os.PathLike[str] | None = None, env: Mapping[str, str] | None = None
+        self,
+        size: str = "1920x1080",
+        binary: str | os.PathLike[str] | None = None,
+        env: Mapping[str, str] | None = None,
     ) -> None:
         self._env = env
         self.name = f"python-{secrets.token_hex(4)}"
         self._binary = find_binary(binary)
         command = [self._binary, "desktop", "start", self.name, "--attached", f"--size={size}"]
-        self._owner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True)
+        self._owner = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, start_new_session=True
+        )
         self._programs: list[subprocess.Popen[Any]] = []
         if not cast(IO[bytes], self._owner.stdout).readline():
             self.close()

@@ -21,17 +21,21 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (work(), began.elapsed().as_secs_f64() * 1e3)
 }
 
-/// The median of as many rounds as fit in 0.7 s: at most 101, and at least 3 unless two take over 3 s.
+/// The median of as many rounds as fit in 0.5 s: at most 101, and at least 3 unless two take over 3 s.
 pub fn median(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
     let (began, mut samples) = (Instant::now(), Vec::new());
     loop {
         samples.push(round()?);
         let seconds = began.elapsed().as_secs_f64();
-        if matches!((samples.len(), seconds), (101, _) | (3.., 0.7..) | (2, 3.0..)) {
-            samples.sort_by(f64::total_cmp);
-            return Some(samples[(samples.len() - 1) / 2]);
+        if matches!((samples.len(), seconds), (101, _) | (3.., 0.5..) | (2, 3.0..)) {
+            return Some(middle(samples));
         }
     }
+}
+
+pub fn middle(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[(samples.len() - 1) / 2]
 }
 
 /// Waits, less patiently than a test, for a witness to confirm an action.

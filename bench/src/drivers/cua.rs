@@ -67,7 +67,7 @@ impl Cua {
     fn act(&mut self, window: &XWindow, step: &Step) -> Option<String> {
         let args = &step.args;
         let element = args.get("target").map(|_| self.token(window, step));
-        // It refuses pixels and keys in the background unless it may use /dev/uinput.
+        // It refuses pixels, keys and text for Chromium in the background unless it may use /dev/uinput.
         let front = "foreground";
         let (tool, arguments) = match step.tool {
             "observe" => {
@@ -88,7 +88,10 @@ impl Cua {
             "click" if element.is_some() => ("click", json!({"element_token": element})),
             "click" => ("click", json!({"x": args["x"], "y": args["y"], "delivery_mode": front})),
             "set" => ("set_value", json!({"element_token": element, "value": args["value"]})),
-            "type" => ("type_text", json!({"element_token": element, "text": args["text"]})),
+            "type" => {
+                let mode = if window.title.contains("chromium") { front } else { "background" };
+                ("type_text", json!({"element_token": element, "text": args["text"], "delivery_mode": mode}))
+            }
             "key" => ("press_key", json!({"element_token": element, "key": args["keys"], "delivery_mode": front})),
             "menu" => ("invoke_menu", json!({"path": args["path"]})),
             "scroll" => (

@@ -4,7 +4,8 @@ use deskhand_testkit::Toolkit;
 
 use super::{desktop, jobs};
 use crate::drivers::Who;
-use crate::stage::{Job, column};
+use crate::measure::{cell, middle};
+use crate::stage::{Job, Stage, column};
 use crate::table::{Cell, Row, Target};
 
 const TOOLS: [(&str, Job); 17] = [
@@ -27,6 +28,15 @@ const TOOLS: [(&str, Job); 17] = [
     ("open", jobs::open),
 ];
 
+/// Compares clicks through plain MCP with those of `who`. They take turns, so that a drift in speed cancels out.
+pub fn overhead(who: Who, compare: fn(f64, f64) -> f64) -> Option<f64> {
+    let desktops = [desktop(), desktop()];
+    let mut plain = Stage::new(&desktops[0], Toolkit::Gtk3, Who::DESKHAND);
+    let mut other = Stage::new(&desktops[1], Toolkit::Gtk3, who);
+    let pairs = (0..60).map(|_| Some(compare(plain.round(jobs::click)?, other.round(jobs::click)?)));
+    pairs.collect::<Option<_>>().map(middle)
+}
+
 pub fn rows() -> Vec<Row> {
     let desktop = desktop();
     let fronts = [Who::DESKHAND, Who::Cli, Who::Run, Who::Node, Who::Python];
@@ -37,10 +47,9 @@ pub fn rows() -> Vec<Row> {
         let figure = cells[0].figure().filter(|_| !cells.contains(&&Cell::Failed));
         Row::alone(format!("`{name}`"), Cell::Several(text, figure))
     };
-    let overhead = |(name, front): (&str, usize)| {
-        let extra = columns[front][0].figure().zip(columns[0][0].figure()).map(|(sdk, mcp)| sdk - mcp);
-        Row::alone(format!("A click through {name}, over MCP's"), extra.map_or(Cell::Failed, Cell::Figure))
-            .target(Target::AtMost(1.0))
+    let overhead = |who| {
+        let extra = cell(|| overhead(who, |plain, sdk| sdk - plain));
+        Row::alone(format!("What {who:?} adds to a click"), extra).target(Target::AtMost(1.0))
     };
-    TOOLS.into_iter().enumerate().map(tool).chain([("Node", 3), ("Python", 4)].map(overhead)).collect()
+    TOOLS.into_iter().enumerate().map(tool).chain([Who::Node, Who::Python].map(overhead)).collect()
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_testkit::{Desktop, Toolkit, json, memory_kb};
 
-use super::{desktop, jobs};
+use super::{desktop, fronts, jobs};
 use crate::drivers::{Step, Who};
 use crate::measure::{cell, median, survive, timed};
 use crate::stage::Stage;
@@ -36,10 +36,9 @@ fn idle(desktop: &Desktop, option: &str, who: Who) -> Option<f64> {
 fn tracing_overhead(desktop: &Desktop) -> Option<f64> {
     let folder = desktop.file("trace");
     let options = Box::leak(Box::new(["--trace", folder.to_str()?.to_owned().leak()]));
-    let click = |who| Stage::new(desktop, Toolkit::Gtk3, who).median(jobs::click);
-    let (plain, traced) = (click(Who::DESKHAND)?, click(Who::Mcp(options))?);
+    let percent = fronts::overhead(Who::Mcp(options), |plain, traced| (traced / plain - 1.0) * 100.0);
     assert!(folder.read_dir().is_ok_and(|mut files| files.next().is_some()), "nothing was traced");
-    Some((traced / plain - 1.0) * 100.0)
+    percent
 }
 
 pub fn server() -> Vec<Row> {

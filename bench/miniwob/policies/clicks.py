@@ -62,10 +62,11 @@ def tab(page: Page) -> None:
 @solves("click-collapsible-2 click-collapsible-2-nodelay")
 def link_behind_tabs(page: Page) -> None:
     [name] = page.read('the link "(.*)"')
-    for tab in page.now("tab") or [None]:
-        if tab:
-            page.set(tab, True)
-            page.find("scrollarea", re.escape(tab.name))
+    tabs = page.now("tab")
+    for place in range(len(tabs) or 1):
+        if tabs:
+            page.set(tabs[place], True)
+            page.find("scrollarea", re.escape(tabs[place].name))
         for word in page.now("text", re.escape(name), all=True):
             if "START" in page.click(word):
                 return

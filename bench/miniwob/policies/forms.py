@@ -39,7 +39,7 @@ def login(page: Page) -> None:
 
 @solves("enter-date")
 def date(page: Page) -> None:
-    page.answer(datetime.strptime(*page.read(r"Enter (\S+) as"), "%m/%d/%Y").date())
+    page.answer(datetime.strptime(page.read(r"Enter (\S+) as")[0], "%m/%d/%Y").date())
 
 
 @solves("enter-time")

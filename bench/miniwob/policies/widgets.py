@@ -84,7 +84,10 @@ def pie_menu(page: Page) -> None:
 
 def complete(page: Page, field: Line | str, start: str, pattern: str) -> None:
     page.type(field, start)
-    page.click(page.find("item", pattern, all=True)[0])
+    item = page.find("item", pattern, all=True)[0]
+    # The list may wrap its lines anew when the pointer arrives.
+    page.click(item, count=0)
+    page.click(item)
 
 
 @solves("use-autocomplete use-autocomplete-nodelay")

@@ -132,7 +132,7 @@ impl<'a> Element<'a> {
 
     async fn choose(&self) -> Result<()> {
         let (link, to) = (self.link, "select this element");
-        if matches!(self.handle.part, Part::SheetCell(..) | Part::SheetRow(_)) {
+        if matches!(self.handle.part, Part::CellAt(..) | Part::RowAt(_)) && self.toolkit != Toolkit::Qt {
             return self.focus().await;
         }
         let (parent, index) = (link.parent(&self.object), link.index(&self.object));

@@ -52,8 +52,8 @@ struct About {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Of a whole window.
-    Survey,
+    /// Of a whole window, and with `true` also of what it hides.
+    Survey(bool),
     Read,
     /// GTK 3 serves nothing else on a connection while an action from it shows a modal dialog.
     Act,

@@ -24,6 +24,7 @@ use std::time::Duration;
 
 use deskhand_core::{
     Check, Code, Deadline, Error, Events, Facts, Node, NodeId, Read, Result, Semantic, Toolkit, Tree, Window, WindowId,
+    limits,
 };
 use parking_lot::Mutex;
 
@@ -150,10 +151,9 @@ impl Atspi {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
-                        if purpose == Purpose::Survey
-                            && app.toolkit() == Toolkit::Gtk3
-                            && !app.mostly_hidden.load(Relaxed)
-                        {
+                        let worth_it =
+                            matches!(purpose, Purpose::Survey(hidden) if hidden || !app.mostly_hidden.load(Relaxed));
+                        if worth_it && app.toolkit() == Toolkit::Gtk3 {
                             link.snapshot.replace(Snapshot::fetch(link, &app.root).await);
                         }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {
@@ -185,7 +185,8 @@ impl Tree for Atspi {
     fn read(&self, window: &Window, read: &Read, deadline: Deadline) -> Result<Node> {
         let root = read.root.as_ref().map(handle).transpose()?;
         loop {
-            let purpose = if root.is_none() && read.depth > 1 { Purpose::Survey } else { Purpose::Read };
+            let whole = root.is_none() && read.depth >= limits::TREE_DEPTH;
+            let purpose = if whole { Purpose::Survey(read.hidden) } else { Purpose::Read };
             let tree = self.with_frame(window, purpose, deadline, async |link, app, frame| {
                 let tree = read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))?;
                 app.mostly_hidden

@@ -177,9 +177,10 @@ pub enum Part {
     Whole,
     /// The row that this cell starts, in a toolkit that has only cells.
     Row,
-    /// A row of this spreadsheet. Its cells are made anew for each question, so they go by their place.
-    SheetRow(usize),
-    SheetCell(usize, usize),
+    /// A row of this spreadsheet or Qt tree. Their cells are made anew for each question, so they go by their place.
+    RowAt(usize),
+    CellAt(usize, usize),
+    HeaderAt(usize),
     /// The words before the child of this number, in a text that embeds its children.
     Words(usize),
 }
@@ -194,8 +195,9 @@ impl Handle {
     /// The app's object that stands for this element.
     pub async fn resolve(&self, link: &Link) -> Answer<Object> {
         let object = match self.part {
-            Part::SheetRow(row) => link.cell(&self.object, row, 0).await?,
-            Part::SheetCell(row, column) => link.cell(&self.object, row, column).await?,
+            Part::RowAt(row) => link.cell(&self.object, row, 0).await?,
+            Part::CellAt(row, column) => link.cell(&self.object, row, column).await?,
+            Part::HeaderAt(column) => link.child(&self.object, column).await?,
             _ => self.object.clone(),
         };
         Some(object).filter(Object::exists).ok_or_else(Fault::gone)

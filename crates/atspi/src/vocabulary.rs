@@ -48,6 +48,7 @@ pub struct Native(u32);
 impl Native {
     pub const CHECK_MENU_ITEM: Self = Self(8);
     pub const DATE_EDITOR: Self = Self(12);
+    pub const FILE_CHOOSER: Self = Self(19);
     pub const ICON: Self = Self(26);
     pub const STATIC: Self = Self(116);
     pub const LABEL: Self = Self(29);

@@ -6,7 +6,7 @@ use super::{FEW, Place, Sighting, Walk};
 use crate::link::{Link, all, maybe};
 use crate::protocol::natural;
 use crate::socket::{Answer, Fault};
-use crate::vocabulary::State;
+use crate::vocabulary::{Native, State};
 use crate::wire::Object;
 
 /// A web table's caption, head, body and foot.
@@ -50,6 +50,45 @@ impl Children {
 }
 
 impl Walk<'_> {
+    /// Whether, if it has a name, what lies below it only repeats that.
+    pub(super) fn name_says_all(&self, sighting: &Sighting, place: Place) -> bool {
+        match sighting.role {
+            Role::Cell => !place.in_page && self.on_gtk3(),
+            // GTK 4's menu button, which holds the real button and the menu, is the one that takes no focus.
+            Role::Button => self.is(Toolkit::Gtk4) && sighting.state.contains(State::FOCUSABLE) || place.in_page,
+            Role::Checkbox | Role::Radio | Role::Switch | Role::Option => self.is(Toolkit::Gtk4) || place.in_page,
+            _ => false,
+        }
+    }
+
+    /// Whether nothing below it can add to what it says itself.
+    pub(super) fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
+        match sighting.role {
+            Role::Separator | Role::Scrollbar | Role::Progress | Role::Slider => true,
+            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
+            // GTK 3 gives these no children.
+            Role::Button
+            | Role::Checkbox
+            | Role::Radio
+            | Role::MenuItem
+            | Role::Image
+            | Role::Textarea
+            | Role::Spinbutton
+                if self.is(Toolkit::Gtk3) && !place.in_page =>
+            {
+                true
+            }
+            Role::Image => self.is(Toolkit::Gtk4),
+            Role::Cell | Role::Header if self.is(Toolkit::Qt) && !place.in_page => true,
+            // The entries of a closed menu are all hidden, and they can be hundreds.
+            Role::Menu if matches!(place.parent, Role::MenuBar | Role::Menu) && self.on_gtk3() => {
+                let open = sighting.state.intersects(State::SELECTED | State::EXPANDED | State::FOCUSED);
+                !(open || place.in_page || place.wanted || self.read.hidden)
+            }
+            _ => sighting.native == Native::PASSWORD_TEXT,
+        }
+    }
+
     pub(super) async fn census(&self, sighting: &Sighting, inside: Place) -> Answer<Children> {
         let (link, object) = (self.link, &sighting.object);
         let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;

@@ -3,6 +3,7 @@
 mod children;
 mod content;
 mod gtk4;
+mod place;
 mod shape;
 mod span;
 mod table;
@@ -11,19 +12,19 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::ops::Range;
 
-use deskhand_core::{Node, Omitted, Read, Rect, Role, Rows, States, Toolkit, limits};
+use deskhand_core::{Node, NodeId, Omitted, Read, Rect, Role, Rows, States, Toolkit, limits};
 use futures_util::future::{FutureExt, LocalBoxFuture, join};
 
 pub use content::refine_by_actions;
 pub use shape::is_page_to_come;
 
 use self::children::Children;
-use self::gtk4::Layer;
+use self::place::{Place, Sighting};
 use crate::frame::{Frame, scaled};
-use crate::link::{Call, Link, all, maybe};
-use crate::protocol::{Handle, Part, existing};
+use crate::link::{Link, all};
+use crate::protocol::{Handle, Part};
 use crate::socket::{Answer, Fault};
-use crate::vocabulary::{self, Native, State};
+use crate::vocabulary::{self, Native};
 use crate::wire::Object;
 
 /// Up to so many children are listed and each is looked at. Of more, only those in view are sought out.
@@ -44,52 +45,6 @@ struct Walk<'a> {
     seen: RefCell<HashSet<Object>>,
     /// A page was asked of a list that has no element for most of its rows.
     unpageable: Cell<bool>,
-}
-
-/// What an element's ancestors mean for it.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    depth: usize,
-    /// The area outside which it is out of view, in the app's coordinates. Popups have none.
-    clip: Option<Rect>,
-    /// It lies in a scrolled area, where not every toolkit marks what is out of view.
-    scrolled: bool,
-    offscreen: bool,
-    /// Read it even if it is out of view.
-    wanted: bool,
-    crowded: bool,
-    overflow: u8,
-    parent: Role,
-    in_page: bool,
-    /// See [`Frame::page_zoom`].
-    zoom: Option<f64>,
-    in_combo: bool,
-    /// Its parent is a combo box that says it is closed. Firefox has its list showing all the same.
-    closed: bool,
-    /// Its parent lists its children in another order than they are seen in.
-    unordered: bool,
-    /// GTK 4: it may be one of several layers of which only one shows.
-    layer: Layer,
-    /// Its role need not be asked for.
-    is_cell: bool,
-    /// It lies in a popup of GTK 4, which reports it as if the popup covered the widget that opened it.
-    misplaced: bool,
-    drop: i32,
-    in_sheet: bool,
-}
-
-/// What is known of an element before its content is read.
-struct Sighting {
-    object: Object,
-    native: Native,
-    role: Role,
-    state: State,
-    extents: Option<Rect>,
-    zoom: Option<f64>,
-    showing: bool,
-    /// How far below its extents it is drawn.
-    drop: i32,
-    misplaced: bool,
 }
 
 pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
@@ -143,45 +98,12 @@ impl Walk<'_> {
         Ok(node)
     }
 
-    /// Retraces the way down to an element, so that it reads the same alone as it does in its window. Also gives the
-    /// parts of a page that it lies in.
-    async fn place_of(&self, root: &Handle, mut place: Place) -> Answer<(Place, Vec<Sighting>)> {
-        let own = matches!(root.part, Part::SheetRow(_) | Part::SheetCell(..));
-        let mut next = if own { Some(root.object.clone()) } else { Some(self.link.parent(&root.object).await?) };
-        let mut ancestors = Vec::new();
-        while let Some(object) = next.filter(|object| object.exists() && ancestors.len() < limits::TREE_DEPTH) {
-            if object == self.frame.top.object {
-                ancestors.push(object);
-                break;
-            }
-            next = existing(self.link.parent(&object).await);
-            ancestors.push(object);
-        }
-        if ancestors.last() != Some(&self.frame.top.object) {
-            place.clip = None;
-        }
-        let probe = Place { scrolled: true, drop: self.is(Toolkit::LibreOffice).into(), ..Place::default() };
-        let mut boxes = Vec::new();
-        for sighting in all(ancestors.into_iter().rev().map(|object| self.sight(object, probe))).await {
-            if let Ok(mut sighting) = sighting
-                && sighting.native != Native::APPLICATION
-            {
-                sighting.role = self.role(sighting.native, sighting.state, place);
-                sighting.drop *= place.drop;
-                sighting.misplaced = self.is_misplaced(sighting.role, place);
-                // A page's containers can be out of view while their content is not.
-                sighting.showing = place.in_page || self.shows(&sighting, place);
-                let in_page = place.in_page;
-                place = self.inside(&sighting, place);
-                boxes.extend(in_page.then_some(sighting));
-            }
-        }
-        Ok((Place { depth: 0, wanted: true, ..place }, boxes))
-    }
-
     async fn part(&self, root: &Handle, place: Place) -> Answer<Node> {
         let node = match root.part {
             Part::Whole => self.visit(root.object.clone(), place).await?,
+            Part::HeaderAt(_) => {
+                self.visit_as(root.resolve(self.link).await?, root.object.id(root.part), place).await?
+            }
             Part::Words(_) => {
                 let id = root.object.id(root.part);
                 let read = Read { depth: 1, hidden: true, ..self.read.clone() };
@@ -200,122 +122,6 @@ impl Walk<'_> {
             _ => self.table_part(root, place).await?,
         };
         node.ok_or_else(|| if self.link.expired() { Fault::Silent } else { Fault::gone() })
-    }
-
-    fn role(&self, native: Native, state: State, place: Place) -> Role {
-        match native.role() {
-            Role::Textfield if state.contains(State::MULTI_LINE) && native != Native::DATE_EDITOR => Role::Textarea,
-            Role::MenuItem | Role::Item | Role::Cell if place.in_combo => Role::Option,
-            Role::Menu if place.in_combo => Role::List,
-            Role::Item if place.parent == Role::Tree && self.is(Toolkit::Qt) => Role::Cell,
-            Role::Cell if place.parent == Role::List => Role::Item,
-            Role::Image if native == Native::ICON && state.contains(State::SELECTABLE) => Role::Item,
-            Role::Group if native == Native::LAYERED_PANE && state.contains(State::FOCUSABLE) => Role::List,
-            Role::Group if place.in_page && state.contains(State::EDITABLE | State::FOCUSABLE) => Role::Textarea,
-            Role::Window if place.depth > 0 && place.clip.is_some() => Role::Group,
-            Role::Tree if self.is(Toolkit::Gtk4) => Role::Table,
-            role => role,
-        }
-    }
-
-    fn shows(&self, sighting: &Sighting, place: Place) -> bool {
-        let clipped = |extents: Rect| place.clip.is_some_and(|clip| clip.intersection(extents).is_none());
-        let floats = matches!(sighting.role, Role::Menu | Role::Tooltip);
-        if place.offscreen {
-            false
-        } else if place.parent == Role::Combobox && sighting.role == Role::List && self.is(Toolkit::Qt) {
-            // Qt 5 has a closed list showing.
-            sighting.state.contains(State::SHOWING) && sighting.extents.is_some_and(|extents| !extents.is_empty())
-        } else if place.closed && sighting.role == Role::List {
-            false
-        } else if self.is(Toolkit::Gtk4) {
-            // GTK 4.8 marks nothing as showing. What has no extents at all is a page of a stack or a notebook.
-            sighting.state.contains(State::VISIBLE)
-                && sighting.extents.is_none_or(|extents| !extents.is_empty() && (floats || !clipped(extents)))
-        } else {
-            let scrolled_away = |extents: Rect| place.scrolled && !floats && !extents.is_empty() && clipped(extents);
-            sighting.state.contains(State::SHOWING) && !sighting.extents.is_some_and(scrolled_away)
-        }
-    }
-
-    async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
-        let native = if place.is_cell { Call::Known(Some(Native::TABLE_CELL)) } else { self.link.role(&object) };
-        // GTK 4 is slow to answer, and lists no hidden widgets, so the state of a mere box or label is not asked for.
-        let state = (!self.is(Toolkit::Gtk4) || place.depth == 0).then(|| self.link.state(&object));
-        let measured = self.read.details
-            || place.unordered
-            || place.scrolled
-            || place.parent == Role::Combobox
-            || self.is(Toolkit::Gtk4);
-        let extents = maybe(measured.then(|| self.link.extents(&object, self.frame.coordinates))).await;
-        let native = native.await?;
-        let state = match state {
-            Some(state) => state.await?,
-            None if matches!(
-                native.role(),
-                Role::Group | Role::Text | Role::Image | Role::ScrollArea | Role::Separator
-            ) =>
-            {
-                State::VISIBLE
-            }
-            None => self.link.state(&object).await?,
-        };
-        if state.contains(State::DEFUNCT) {
-            return Err(Fault::gone());
-        }
-        let role = self.role(native, state, place);
-
-        let starts_page = native == Native::DOCUMENT_WEB && !place.in_page;
-        let zoom = if starts_page { self.frame.page_zoom(self.link, &object).await } else { place.zoom };
-
-        let drop =
-            if self.read.details && place.drop != 0 && !self.is_gtk_widget(&object).await { place.drop } else { 0 };
-        let misplaced = self.is_misplaced(role, place);
-        let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop, misplaced };
-        sighting.showing = sighting.object == self.frame.top.object
-            || self.shows(&sighting, place) && !self.is_buried(&sighting, place.layer).await;
-        Ok(sighting)
-    }
-
-    /// The place of an element's children.
-    fn inside(&self, sighting: &Sighting, place: Place) -> Place {
-        let Sighting { native, role, .. } = *sighting;
-        let entered = sighting.zoom.filter(|_| !place.in_page).unwrap_or(1.0);
-        let place = Place { clip: place.clip.map(|clip| scaled(clip, entered)), zoom: sighting.zoom, ..place };
-        let in_page = place.in_page || native == Native::DOCUMENT_WEB;
-        let clip = match (role, sighting.extents.filter(|extents| !extents.is_empty())) {
-            (Role::Menu | Role::Combobox | Role::Tooltip, _) if !place.in_page => None,
-            (_, Some(extents)) if self.clips(sighting) => {
-                Some(place.clip.map_or(extents, |clip| clip.intersection(extents).unwrap_or_default()))
-            }
-            _ => place.clip,
-        };
-        Place {
-            depth: place.depth + 1,
-            clip,
-            scrolled: clip.is_some() && !in_page && (place.scrolled || self.clips(sighting) && self.is(Toolkit::Qt)),
-            offscreen: !sighting.showing && (place.offscreen || !in_page),
-            wanted: place.wanted && !sighting.showing,
-            parent: role,
-            unordered: false,
-            layer: Layer::None,
-            is_cell: false,
-            misplaced: sighting.misplaced,
-            drop: self.drop_below(sighting),
-            in_page,
-            in_combo: place.in_combo || role == Role::Combobox,
-            closed: in_page && role == Role::Combobox && !sighting.state.contains(State::EXPANDED),
-            in_sheet: place.in_sheet || native == Native::DOCUMENT_SPREADSHEET,
-            ..place
-        }
-    }
-
-    fn is_misplaced(&self, role: Role, place: Place) -> bool {
-        place.misplaced || self.is(Toolkit::Gtk4) && (role == Role::Menu || role == Role::ScrollArea && place.in_combo)
-    }
-
-    fn clips(&self, sighting: &Sighting) -> bool {
-        matches!(sighting.role, Role::ScrollArea | Role::Document) || sighting.native == Native::VIEWPORT
     }
 
     /// `None` for an element that is out of view, or was met before.
@@ -376,6 +182,11 @@ impl Walk<'_> {
             Ok(Some(node))
         }
         .boxed_local()
+    }
+
+    /// Visits an object that does not last, under an id that does.
+    async fn visit_as(&self, object: Object, id: NodeId, place: Place) -> Answer<Option<Node>> {
+        Ok(self.visit(object, place).await?.map(|node| Node { id, ..node }))
     }
 
     fn blank(&self, sighting: &Sighting, part: Part) -> Node {
@@ -518,45 +329,6 @@ impl Walk<'_> {
             }
         }
         kept
-    }
-
-    /// Whether, if it has a name, what lies below it only repeats that.
-    fn name_says_all(&self, sighting: &Sighting, place: Place) -> bool {
-        match sighting.role {
-            Role::Cell => !place.in_page && self.on_gtk3(),
-            // GTK 4's menu button, which holds the real button and the menu, is the one that takes no focus.
-            Role::Button => self.is(Toolkit::Gtk4) && sighting.state.contains(State::FOCUSABLE) || place.in_page,
-            Role::Checkbox | Role::Radio | Role::Switch | Role::Option => self.is(Toolkit::Gtk4) || place.in_page,
-            _ => false,
-        }
-    }
-
-    /// Whether nothing below it can add to what it says itself.
-    fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
-        match sighting.role {
-            Role::Separator | Role::Scrollbar | Role::Progress | Role::Slider => true,
-            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
-            // GTK 3 gives these no children.
-            Role::Button
-            | Role::Checkbox
-            | Role::Radio
-            | Role::MenuItem
-            | Role::Image
-            | Role::Textarea
-            | Role::Spinbutton
-                if self.is(Toolkit::Gtk3) && !place.in_page =>
-            {
-                true
-            }
-            Role::Image => self.is(Toolkit::Gtk4),
-            Role::Cell | Role::Header if self.is(Toolkit::Qt) && !place.in_page => true,
-            // The entries of a closed menu are all hidden, and they can be hundreds.
-            Role::Menu if matches!(place.parent, Role::MenuBar | Role::Menu) && self.on_gtk3() => {
-                let open = sighting.state.intersects(State::SELECTED | State::EXPANDED | State::FOCUSED);
-                !(open || place.in_page || place.wanted || self.read.hidden)
-            }
-            _ => sighting.native == Native::PASSWORD_TEXT,
-        }
     }
 }
 

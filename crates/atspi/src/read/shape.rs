@@ -104,7 +104,7 @@ fn lift_pages(list: &mut Node) {
     let tabs = list.children.iter_mut().filter(|tab| tab.role == Role::Tab);
     let pages: Vec<Node> = tabs.flat_map(|tab| std::mem::take(&mut tab.children)).collect();
     if matches!(&list.children[..], [only] if only.name.is_empty() && only.omitted.is_none()) {
-        list.children.clear();
+        (list.role, list.children) = (Role::Group, Vec::new());
     }
     list.children.extend(pages);
 }

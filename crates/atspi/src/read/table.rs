@@ -25,6 +25,8 @@ struct Grid<'a> {
     rows: usize,
     columns: usize,
     sheet: bool,
+    /// Its cells do not last, and go by their place.
+    fleeting: bool,
     view: Option<Rect>,
     /// Of its cells.
     place: Place,
@@ -58,6 +60,7 @@ impl Walk<'_> {
             rows: natural(rows.await)?,
             columns: natural(columns.await)?,
             sheet: place.in_sheet,
+            fleeting: place.in_sheet || self.is(Toolkit::Qt) && place.parent == Role::Tree,
             view,
             place,
         })
@@ -116,13 +119,13 @@ impl Walk<'_> {
     /// One row or cell, read as the root.
     pub(super) async fn table_part(&self, root: &Handle, place: Place) -> Answer<Option<Node>> {
         let (table, row) = match root.part {
-            Part::SheetRow(row) | Part::SheetCell(row, _) => (root.object.clone(), row),
+            Part::RowAt(row) | Part::CellAt(row, _) => (root.object.clone(), row),
             _ => self.link.row_of(&root.object).await?,
         };
         let grid = self.grid(&table, place).await.ok_or_else(Fault::gone)?;
-        if let Part::SheetCell(_, column) = root.part {
+        if let Part::CellAt(_, column) = root.part {
             let offscreen = !self.cell_shows(&grid, row, column).await.unwrap_or(false);
-            return self.sheet_cell(&grid, row, column, Place { offscreen, ..grid.place }).await;
+            return self.cell(&grid, row, column, Place { offscreen, ..grid.place }).await;
         }
         let (visible, columns) = self.in_view(&grid).await;
         let node = self.row(&grid, row, &columns, Place { offscreen: !visible.contains(&row), ..grid.place }).await?;
@@ -140,7 +143,8 @@ impl Walk<'_> {
                 true => self.link.child(grid.table, column + usize::from(place.parent == Role::Table)).await?,
                 false => self.link.call(grid.table, TABLE, "GetColumnHeader", &[int(*column)]).await?,
             };
-            Answer::Ok(self.visit(header, place).await?.filter(|header| header.role == Role::Header))
+            let id = if grid.fleeting { grid.table.id(Part::HeaderAt(*column)) } else { header.id(Part::Whole) };
+            Answer::Ok(self.visit_as(header, id, place).await?.filter(|header| header.role == Role::Header))
         }));
         headers.await.into_iter().flatten().flatten().collect()
     }
@@ -148,13 +152,10 @@ impl Walk<'_> {
     async fn row(&self, grid: &Grid<'_>, row: usize, columns: &[usize], place: Place) -> Answer<Option<Node>> {
         let inside =
             Place { depth: place.depth + 1, parent: Role::Row, is_cell: !self.is(Toolkit::LibreOffice), ..place };
-        let cells = all(columns.iter().map(async |column| match grid.sheet {
-            true => self.sheet_cell(grid, row, *column, inside).await,
-            false => self.visit(self.link.cell(grid.table, row, *column).await?, inside).await,
-        }));
+        let cells = all(columns.iter().map(|column| self.cell(grid, row, *column, inside)));
         let mut cells: Vec<Node> = cells.await.into_iter().flatten().flatten().collect();
         let Some(first) = cells.first().and_then(|first| first.id.handle::<Handle>()) else { return Ok(None) };
-        let id = if grid.sheet { grid.table.id(Part::SheetRow(row)) } else { first.object.id(Part::Row) };
+        let id = if grid.fleeting { grid.table.id(Part::RowAt(row)) } else { first.object.id(Part::Row) };
         let mut node = Node::new(id, Role::Row);
         node.native_role = "table row".into();
         node.bounds = cells.iter().filter_map(|cell| cell.bounds).reduce(Rect::union);
@@ -162,6 +163,9 @@ impl Walk<'_> {
             // What the cells have in common is said once, by their row.
             let shared = States::SELECTED | States::FOCUSED | States::EXPANDED | States::COLLAPSED | States::SELECTABLE;
             node.states = cells.iter().map(|cell| cell.states & shared).collect();
+            if node.is(States::EXPANDED) {
+                node.states -= States::COLLAPSED;
+            }
             node.states |= cells[0].states & (States::DISABLED | States::FOCUSABLE);
             node.actions = cells[0].actions.iter().filter(|action| *action != "press").cloned().collect();
             cells.iter_mut().for_each(|cell| fold_into_row(cell, shared - States::SELECTABLE));
@@ -169,6 +173,15 @@ impl Walk<'_> {
         node.states.set(States::OFFSCREEN, place.offscreen);
         node.children = cells;
         Ok(Some(node))
+    }
+
+    async fn cell(&self, grid: &Grid<'_>, row: usize, column: usize, place: Place) -> Answer<Option<Node>> {
+        if grid.sheet {
+            return self.sheet_cell(grid, row, column, place).await;
+        }
+        let object = self.link.cell(grid.table, row, column).await?;
+        let id = if grid.fleeting { grid.table.id(Part::CellAt(row, column)) } else { object.id(Part::Whole) };
+        self.visit_as(object, id, place).await
     }
 
     async fn sheet_cell(&self, grid: &Grid<'_>, row: usize, column: usize, place: Place) -> Answer<Option<Node>> {
@@ -181,7 +194,7 @@ impl Walk<'_> {
         let Place { zoom, drop, misplaced, .. } = place;
         let cell =
             Sighting { object: grid.table.clone(), native, role, state, extents, zoom, showing, drop, misplaced };
-        let mut node = self.blank(&cell, Part::SheetCell(row, column));
+        let mut node = self.blank(&cell, Part::CellAt(row, column));
         node.name = address(row, column);
         (node.value, node.value_rest) = text.map_or((None, 0), |(text, rest)| (Some(text), rest));
         Ok(Some(node))

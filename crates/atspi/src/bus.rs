@@ -24,8 +24,14 @@ pub struct Bus {
     session: Option<String>,
     given: Option<String>,
     idle: Mutex<Vec<Socket>>,
-    /// The address that last worked, and the apps met there, by their names on the bus.
-    known: Mutex<(String, HashMap<Arc<str>, Arc<App>>)>,
+    known: Mutex<Known>,
+}
+
+/// The address that last worked, and the apps met there, by their names on the bus.
+#[derive(Default)]
+struct Known {
+    address: String,
+    apps: HashMap<Arc<str>, Arc<App>>,
 }
 
 pub struct App {
@@ -88,7 +94,7 @@ impl Bus {
 
     /// A new connection to the bus that apps were last found on.
     pub fn reopen(&self, deadline: Deadline) -> std::io::Result<Link> {
-        let address = self.known.lock().0.clone();
+        let address = self.known.lock().address.clone();
         Link::open(&address, deadline)
     }
 
@@ -112,7 +118,7 @@ impl Bus {
             Some(given) => given,
             None => located.and_then(|at| Link::open(&at, deadline).map(|link| (at, link)).map_err(unreachable))?,
         };
-        *self.known.lock() = (address, HashMap::new());
+        *self.known.lock() = Known { address, apps: HashMap::new() };
         Ok(link)
     }
 
@@ -133,7 +139,7 @@ impl Bus {
             _ => Code::AppNotResponding.because("the accessibility registry does not answer; try again"),
         })?;
         let apps = link.run(all(roots.into_iter().filter(Object::exists).map(async |root| {
-            let known = self.known.lock().1.get(&root.owner).cloned();
+            let known = self.known.lock().apps.get(&root.owner).cloned();
             if known.is_some() {
                 return known;
             }
@@ -142,13 +148,13 @@ impl Bus {
             Some(Arc::new(App { root, pid, menus, selected, mostly_hidden, met, about, readers, actors }))
         })));
         let apps: Vec<_> = apps.into_iter().flatten().collect();
-        self.known.lock().1 = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
+        self.known.lock().apps = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
         Ok(apps)
     }
 
     /// Whether this app was registered at the last look, on the present bus.
     pub fn knows(&self, app: &Arc<App>) -> bool {
-        self.known.lock().1.get(&app.root.owner).is_some_and(|known| Arc::ptr_eq(known, app))
+        self.known.lock().apps.get(&app.root.owner).is_some_and(|known| Arc::ptr_eq(known, app))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Reads a tree. This file has the walk: which elements are visited, and within what budget.
 
+#![expect(clippy::single_range_in_vec_init, reason = "children are read in spans, often just one")]
+
 mod children;
 mod content;
 mod gtk4;
@@ -24,7 +26,7 @@ use crate::frame::{Frame, scaled};
 use crate::link::{Link, all};
 use crate::protocol::{Handle, Part};
 use crate::socket::{Answer, Fault};
-use crate::vocabulary::{self, Native};
+use crate::vocabulary::{self, Native, State};
 use crate::wire::Object;
 
 /// Up to so many children are listed and each is looked at. Of more, only those in view are sought out.

@@ -4,6 +4,7 @@ use deskhand_core::{Rect, Role, Toolkit, limits};
 
 use super::Walk;
 use super::gtk4::Layer;
+use crate::frame::scaled;
 use crate::link::{Call, all, maybe};
 use crate::protocol::{Handle, Part, existing};
 use crate::socket::{Answer, Fault};

@@ -74,7 +74,7 @@ pub fn python_tests() -> Result<()> {
 pub fn fleet() -> Result<()> {
     setup::packages(&[setup::DESKTOP])?;
     run(&mut cargo("build --package deskhand"))?;
-    let tools = "psutil==7.2.2 pytest==9.2.0 ray==2.61.0 --no-compile --editable sdk/python[ray]";
+    let tools = "psutil==7.2.2 pytest==9.2.0 ray==2.61.0 --editable sdk/python[ray]";
     with_binary(command(
         setup::python("fleet", tools)?.join("python"),
         "-m pytest -qs sdk/python/tests/fleet_on_ray.py",

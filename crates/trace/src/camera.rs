@@ -71,7 +71,7 @@ fn work(wishes: &Receiver<Wish>, take: &dyn Fn(&Subject), is_idle: &dyn Fn() -> 
             std::thread::sleep(DRAWING);
             let count = batch.len();
             batch.extend(wishes.try_iter());
-            if batch.len() == count || Instant::now() >= due {
+            if batch.len() == count && is_idle() || Instant::now() >= due {
                 break;
             }
         }

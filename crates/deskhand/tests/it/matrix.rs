@@ -82,7 +82,7 @@ const ACTIONS: &[Action] = &[
     ("select text", |run| {
         let reply = run.call("select", json!({"target": r#"textarea "Notes""#, "text": "東京 🙂"}));
         if !reply.is_error {
-            run.call("key", json!({"keys": "x"}));
+            run.call("type", json!({"text": "x"}));
         }
         (reply, Box::new(|app| app.value("Notes").as_str().is_some_and(|text| text.starts_with("naïve x"))))
     }),

@@ -35,7 +35,7 @@ pub fn run(call: &Call, observe: &Observe) -> Result<Outcome> {
         if plain && observe.offset.unwrap_or(0) == 0 && observe.depth.is_none() && observe.elements != Some(true) {
             let base =
                 since.into_iter().find(|state| by_key(std::slice::from_ref(&state.window), (&window).into()).is_some());
-            whole(call, &window, call.tree(&window), base.map(|state| state.tree))?
+            whole(call, &window, call.read(&window, &Read::default()), base.map(|state| state.tree))?
         } else {
             part(call, &window, observe, target.as_ref())?
         };

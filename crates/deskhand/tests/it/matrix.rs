@@ -204,6 +204,12 @@ pub fn column(desktop: Desktop, toolkit: Toolkit) {
         run.app.clear();
         let (reply, agrees) = action(&mut run);
         let route = cell(&reply);
+        // KWin's wheel has no notches, and the GTK 3 canvas listens for nothing else.
+        if (desktop.compositor(), toolkit, *name) == (Some(Compositor::Kwin), Toolkit::Gtk3, "wheel at a pixel") {
+            reply.shows("no change seen");
+            column.add(name, "no effect");
+            continue;
+        }
         let honest = if reply.is_error {
             reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED")
         } else {

@@ -57,7 +57,8 @@ pub fn run<'a>(call: &'a Call<'a>, select: &'a Select) -> Result<Outcome> {
         hand.press("cmd+a Left")?;
         (0..range.end).try_for_each(|at| hand.press(if at < range.start { "Right" } else { "shift+Right" }))
     };
-    let ways = Ways::new(Gesture::Edit, Some(node)).semantic(true, &semantic);
+    let action = if range.is_empty() { "" } else { "select" };
+    let ways = Ways { action, ..Ways::new(Gesture::Edit, Some(node)) }.semantic(true, &semantic);
     step.deliver(if node.role.holds_text() && range.end <= limits::KEYED_TEXT {
         ways.by_hand(&by_hand)
     } else {

@@ -85,7 +85,10 @@ function chrome() {
 /** During an animation, windows are not where they are said to be. */
 async function stillness() {
   const scaling = (actor) => actor.get_transition("scale-x");
-  const moving = () => Main.overview.animationInProgress || Main.wm._workspaceAnimation?._switchData || global.get_window_actors().some(scaling);
+  // What is drawn, and gets the clicks, follows the stacking order a frame later.
+  const managed = () => windows().filter((window) => !window.is_override_redirect() && isShown(window));
+  const restacking = () => global.display.sort_windows_by_stacking(managed()).at(-1) !== managed().at(-1);
+  const moving = () => Main.overview.animationInProgress || Main.wm._workspaceAnimation?._switchData || global.get_window_actors().some(scaling) || restacking();
   for (let tries = 0; moving() && tries < 100; tries++) await pause(10);
 }
 

@@ -5,7 +5,8 @@
 
 const { Clutter, Gio, GLib, Meta, Shell } = imports.gi;
 
-const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, MENU, DROPDOWN_MENU, POPUP_MENU, COMBO, OVERRIDE_OTHER } = Meta.WindowType;
+const { NORMAL, DIALOG, MODAL_DIALOG, UTILITY, MENU, DROPDOWN_MENU, POPUP_MENU, COMBO, OVERRIDE_OTHER } =
+  Meta.WindowType;
 const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
@@ -33,8 +34,13 @@ function finished(object, method, finish, ...parameters) {
 
 const pause = (ms) => new Promise((resolve) => GLib.timeout_add(GLib.PRIORITY_DEFAULT, ms, () => void resolve()));
 const plain = ({ x, y, width, height }) => ({ x, y, width, height });
-const windows = () => global.get_window_actors().filter((actor) => !actor.is_destroyed()).map((actor) => actor.meta_window);
-const isShown = (window) => !window.minimized && window.located_on_workspace(global.workspace_manager.get_active_workspace());
+const windows = () =>
+  global
+    .get_window_actors()
+    .filter((actor) => !actor.is_destroyed())
+    .map((actor) => actor.meta_window);
+const isShown = (window) =>
+  !window.minimized && window.located_on_workspace(global.workspace_manager.get_active_workspace());
 
 function find(id) {
   const window = windows().find((candidate) => candidate.get_stable_sequence() === id);
@@ -76,10 +82,14 @@ function hasKeys(window) {
 
 /** The panel and a notification, which lie on top of windows. */
 function chrome() {
-  return [Main.panel, Main.messageTray._banner].filter((actor) => actor?.mapped).map((actor) => {
-    const [x, y, width, height] = [...actor.get_transformed_position(), ...actor.get_transformed_size()].map((n) => n | 0);
-    return { kind: "other", shown: true, bounds: { x, y, width, height } };
-  });
+  return [Main.panel, Main.messageTray._banner]
+    .filter((actor) => actor?.mapped)
+    .map((actor) => {
+      const [x, y, width, height] = [...actor.get_transformed_position(), ...actor.get_transformed_size()].map(
+        (n) => n | 0,
+      );
+      return { kind: "other", shown: true, bounds: { x, y, width, height } };
+    });
 }
 
 /** During an animation, windows are not where they are said to be. */
@@ -88,7 +98,11 @@ async function stillness() {
   // What is drawn, and gets the clicks, follows the stacking order a frame later.
   const managed = () => windows().filter((window) => !window.is_override_redirect() && isShown(window));
   const restacking = () => global.display.sort_windows_by_stacking(managed()).at(-1) !== managed().at(-1);
-  const moving = () => Main.overview.animationInProgress || Main.wm._workspaceAnimation?._switchData || global.get_window_actors().some(scaling) || restacking();
+  const moving = () =>
+    Main.overview.animationInProgress ||
+    Main.wm._workspaceAnimation?._switchData ||
+    global.get_window_actors().some(scaling) ||
+    restacking();
   for (let tries = 0; moving() && tries < 100; tries++) await pause(10);
 }
 
@@ -152,16 +166,21 @@ const REQUESTS = {
   async Screen({ area: { x, y, width, height } }) {
     await stillness();
     const camera = new Shell.Screenshot();
-    const shoot = (stream) => finished(camera, "screenshot_area", "screenshot_area_finish", x, y, width, height, stream);
+    const shoot = (stream) =>
+      finished(camera, "screenshot_area", "screenshot_area_finish", x, y, width, height, stream);
     return { png: await written(shoot) };
   },
   KeepDrawing: ({ id }) => ({ value: keepDrawing(find(id)) }),
   async Picture({ id }) {
     if (keepDrawing(find(id))) await pause(REDRAW_MS);
-    const [texture, value] = [find(id).get_compositor_private().paint_to_content(null)?.get_texture(), plain(find(id).get_buffer_rect())];
+    const [texture, value] = [
+      find(id).get_compositor_private().paint_to_content(null)?.get_texture(),
+      plain(find(id).get_buffer_rect()),
+    ];
     if (!texture) return {};
     const whole = [texture, 0, 0, -1, -1, 1, null, 0, 0, 1];
-    const shoot = (stream) => finished(Shell.Screenshot, "composite_to_stream", "composite_to_stream_finish", ...whole, stream);
+    const shoot = (stream) =>
+      finished(Shell.Screenshot, "composite_to_stream", "composite_to_stream_finish", ...whole, stream);
     return { value, png: await written(shoot) };
   },
   Keyboard() {
@@ -180,7 +199,8 @@ const REQUESTS = {
     events.slice(pinned ? 1 : 0).forEach((event) => this.emit(event));
     // Events pass through the input thread. Holding this one meanwhile keeps the focus where it is.
     if (pinned) GLib.usleep(500 + 50 * events.length);
-    const arrived = () => !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
+    const arrived = () =>
+      !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
     let tries = 0;
     do await pause(1);
     while (!arrived() && ++tries < 100);
@@ -190,7 +210,11 @@ const REQUESTS = {
 function plugIn() {
   const seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
   const { KEYBOARD_DEVICE, POINTER_DEVICE } = Clutter.InputDeviceType;
-  return { seat, keyboard: seat.create_virtual_device(KEYBOARD_DEVICE), pointer: seat.create_virtual_device(POINTER_DEVICE) };
+  return {
+    seat,
+    keyboard: seat.create_virtual_device(KEYBOARD_DEVICE),
+    pointer: seat.create_virtual_device(POINTER_DEVICE),
+  };
 }
 
 class Client {
@@ -222,7 +246,16 @@ class Client {
       for (let rest of png ? [line, png] : [line]) {
         while (rest.length > 0) {
           const part = new GLib.Bytes(rest.subarray(0, 1 << 17));
-          rest = rest.subarray(await finished(this.connection.output_stream, "write_bytes_async", "write_bytes_finish", part, 0, this.cancel));
+          rest = rest.subarray(
+            await finished(
+              this.connection.output_stream,
+              "write_bytes_async",
+              "write_bytes_finish",
+              part,
+              0,
+              this.cancel,
+            ),
+          );
         }
       }
     };
@@ -249,7 +282,10 @@ class Client {
       await this.write({ serial, value }, png);
     } catch (error) {
       const refused = error instanceof Refusal;
-      await this.write({ serial, error: refused ? [error.code, error.message] : ["UNSUPPORTED", `GNOME refused: ${error.message}`] });
+      await this.write({
+        serial,
+        error: refused ? [error.code, error.message] : ["UNSUPPORTED", `GNOME refused: ${error.message}`],
+      });
     }
   }
 
@@ -278,7 +314,12 @@ class Bridge {
     this.path = GLib.build_filenamev([GLib.get_user_runtime_dir(), `${GLib.getenv("WAYLAND_DISPLAY")}.deskhand`]);
     GLib.unlink(this.path);
     this.service = new Gio.SocketService();
-    this.service.add_address(Gio.UnixSocketAddress.new(this.path), Gio.SocketType.STREAM, Gio.SocketProtocol.DEFAULT, null);
+    this.service.add_address(
+      Gio.UnixSocketAddress.new(this.path),
+      Gio.SocketType.STREAM,
+      Gio.SocketProtocol.DEFAULT,
+      null,
+    );
     this.service.connect("incoming", (_, connection) => {
       const client = new Client(connection, (this.devices ??= plugIn()));
       const forget = () => this.clients.delete(client);
@@ -288,7 +329,8 @@ class Bridge {
     });
     const changed = () => this.clients.forEach((client) => client.changed());
     const on = (object, ...signals) => signals.forEach((signal) => object.connectObject(signal, changed, this));
-    const follow = (window) => on(window, "notify::title", "notify::minimized", "position-changed", "size-changed", "unmanaged", "shown");
+    const follow = (window) =>
+      on(window, "notify::title", "notify::minimized", "position-changed", "size-changed", "unmanaged", "shown");
     on(global.display, "notify::focus-window", "restacked");
     global.display.connectObject("window-created", (_, window) => follow(window), this);
     windows().forEach(follow);

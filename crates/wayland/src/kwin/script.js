@@ -3,9 +3,15 @@
 /* global CLIENT, workspace, callDBus, QTimer */
 
 const modern = workspace.windowList !== undefined;
-const windows = () => Array.from(modern ? workspace.windowList() : workspace.clientList()).filter((window) => !window.deleted);
+const windows = () =>
+  Array.from(modern ? workspace.windowList() : workspace.clientList()).filter((window) => !window.deleted);
 const id = (window) => parseInt(String(window.internalId).replace(/[{}-]/g, "").slice(0, 12), 16);
-const rounded = (x, y, width, height) => ({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) });
+const rounded = (x, y, width, height) => ({
+  x: Math.round(x),
+  y: Math.round(y),
+  width: Math.round(width),
+  height: Math.round(height),
+});
 
 function content(window) {
   // KWin 5 has no `clientGeometry`. A frame lies around the buffer, and an app's own shadow around the frame.
@@ -16,13 +22,18 @@ function content(window) {
 
 function describe(window) {
   const desktop = workspace.currentDesktop;
-  const here = window.onAllDesktops || (modern ? Array.from(window.desktops).includes(desktop) : window.desktop === desktop);
+  const here =
+    window.onAllDesktops || (modern ? Array.from(window.desktops).includes(desktop) : window.desktop === desktop);
   const buffer = window.bufferGeometry;
   const popup = window.popupWindow && !window.tooltip;
   return {
     id: id(window),
     handle: String(window.internalId),
-    kind: popup ? "popup" : !window.popupWindow && (window.normalWindow || window.dialog || window.utility) ? "window" : "other",
+    kind: popup
+      ? "popup"
+      : !window.popupWindow && (window.normalWindow || window.dialog || window.utility)
+        ? "window"
+        : "other",
     pid: Math.max(window.pid, 0),
     class: String(window.resourceClass),
     // KWin numbers windows of the same title.
@@ -40,7 +51,9 @@ function describe(window) {
 
 const REQUESTS = {
   Scene() {
-    const surfaces = windows().sort((a, b) => b.stackingOrder - a.stackingOrder).map(describe);
+    const surfaces = windows()
+      .sort((a, b) => b.stackingOrder - a.stackingOrder)
+      .map(describe);
     return { surfaces, pointer: { x: workspace.cursorPos.x, y: workspace.cursorPos.y } };
   },
   Raise(window) {
@@ -62,7 +75,9 @@ const REQUESTS = {
   Place(window, bounds) {
     window.setMaximize(false, false);
     const [outer, inner] = [window.frameGeometry, content(window)];
-    window.frameGeometry = rounded(...["x", "y", "width", "height"].map((side) => bounds[side] + outer[side] - inner[side]));
+    window.frameGeometry = rounded(
+      ...["x", "y", "width", "height"].map((side) => bounds[side] + outer[side] - inner[side]),
+    );
   },
 };
 
@@ -80,7 +95,8 @@ function offer(answer) {
 }
 
 const changed = () => callDBus(CLIENT, "/", "deskhand.Script", "Changed");
-const follow = (window) => ["captionChanged", "frameGeometryChanged", "minimizedChanged"].forEach((name) => window[name].connect(changed));
+const follow = (window) =>
+  ["captionChanged", "frameGeometryChanged", "minimizedChanged"].forEach((name) => window[name].connect(changed));
 const signal = (name) => workspace[(modern ? "window" : "client") + name];
 ["Added", "Removed", "Activated"].forEach((name) => signal(name).connect(changed));
 signal("Added").connect(follow);

@@ -1,11 +1,12 @@
 //! What one client has been shown: refs, states and frames.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
 use deskhand_core::{Code, Node, NodeId, Point, Result, Window};
 
+use crate::act::baseline::passed_on;
 use crate::frames::Frames;
 use crate::refs::{Refs, WindowKey, numbered};
 use crate::view::text::brief;
@@ -22,13 +23,15 @@ pub struct State {
     nodes: usize,
 }
 
+/// Elements that change by themselves, such as a clock, and when they were last seen to.
+pub type Restless = HashMap<NodeId, Instant>;
+
 pub struct LastRead {
     pub window: WindowKey,
     pub tree: Arc<Node>,
     /// When a step ended with it.
     pub settled: Option<Instant>,
-    /// Elements that were changing by themselves, such as a clock.
-    pub restless: HashSet<NodeId>,
+    pub restless: Restless,
 }
 
 #[derive(Default)]
@@ -72,8 +75,10 @@ impl Memory {
 
     pub fn keep(&mut self, number: u64, window: &Window, tree: Arc<Node>) {
         if !self.last_read.as_ref().is_some_and(|last| Arc::ptr_eq(&last.tree, &tree)) {
-            self.last_read =
-                Some(LastRead { window: window.into(), tree: tree.clone(), settled: None, restless: HashSet::new() });
+            let last = self.last_read.take().filter(|last| last.window == window.into());
+            let marked = last.filter(|last| !last.restless.is_empty());
+            let restless = marked.map(|last| passed_on(&last.restless, &last.tree, &tree)).unwrap_or_default();
+            self.last_read = Some(LastRead { window: window.into(), tree: tree.clone(), settled: None, restless });
         }
         self.states.push_back(State { number, window: window.clone(), nodes: tree.walk().count(), tree });
         while self.states.len() > STATES_KEPT || self.states.iter().map(|state| state.nodes).sum::<usize>() > NODES_KEPT

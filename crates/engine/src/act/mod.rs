@@ -2,7 +2,7 @@
 
 mod aim;
 mod aimed;
-mod baseline;
+pub mod baseline;
 mod deliver;
 mod focus;
 pub mod hand;

@@ -8,6 +8,7 @@ use deskhand_core::outcome::Route;
 use deskhand_core::{Node, Result, Role, States, Toolkit, Window};
 
 use super::Step;
+use super::baseline::passed_on;
 use super::surface::is_real;
 use crate::call::{Absent, Call, NO_TREE, millis, soon};
 use crate::memory::LastRead;
@@ -130,8 +131,13 @@ impl Step<'_> {
         }
         let after = self.watch(expect)?;
         let (window, settled) = ((&self.window).into(), Some(Instant::now()));
-        let last = |tree| LastRead { window, tree, settled, restless: self.restless.clone() };
-        self.call.memory().last_read = after.tree.clone().map(last);
+        let last = |(before, tree): (&Arc<Node>, Arc<Node>)| LastRead {
+            window,
+            settled,
+            restless: passed_on(&self.restless, before, &tree),
+            tree,
+        };
+        self.call.memory().last_read = self.before.as_ref().zip(after.tree.clone()).map(last);
         self.let_go().map(|()| after)
     }
 
@@ -146,7 +152,7 @@ impl Step<'_> {
             let is_dialog = |item: &Item| matches!(item.node.role, Role::Dialog | Role::Alert);
             for change in diff(before, &trim(tree)) {
                 dialog |= matches!(change, Change::Added(item, _) if is_dialog(item));
-                if !matches!(change, Change::Altered(old, _) if self.restless.contains(&old.node.id)) {
+                if !matches!(change, Change::Altered(old, _) if self.restless.contains_key(&old.node.id)) {
                     weight = weight.max(change.weight());
                 }
             }

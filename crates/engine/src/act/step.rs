@@ -1,7 +1,6 @@
 //! The start of a step: which window and element it is for, and whether it may go ahead.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,6 +16,7 @@ use super::surface::{is_real, points, surface};
 use crate::call::{Absent, Call, NO_TREE, seconds, soon};
 use crate::lease::Turn;
 use crate::locate::{Found, Target, by_id};
+use crate::memory::Restless;
 use crate::view::text::word;
 use crate::windows::blocker;
 
@@ -71,7 +71,7 @@ pub struct Step<'a> {
     /// The element that keys are meant for, though it may not have the focus yet.
     pub(super) caret: Option<NodeId>,
     /// Elements that change by themselves, so that their next change proves nothing.
-    pub(super) restless: HashSet<NodeId>,
+    pub(super) restless: Restless,
     /// The most intrusive route so far.
     pub(super) route: Cell<Option<Route>>,
     /// Where the target was hit, in desktop coordinates.

@@ -92,8 +92,10 @@ fn a_ticking_clock_is_not_taken_for_the_effect() {
     let desk = Desk::new();
     let agent = desk.agent();
     desk.world().node("Ready").name = "12:00:01".into();
-    desk.on("Save", |world| world.node("Ready").name = "12:00:02".into());
-    assert_eq!(agent.call("click", json!({"target": "Save"})).unwrap().changed, Some(false));
+    desk.on("Save", |world| world.node("Ready").name += "0");
+    for _ in 0..2 {
+        assert_eq!(agent.call("click", json!({"target": "Save"})).unwrap().changed, Some(false));
+    }
 }
 
 #[test]

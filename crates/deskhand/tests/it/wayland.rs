@@ -181,7 +181,8 @@ fn a_frozen_app_is_not_flooded_until_the_compositor_drops_it() {
     signal(app.window.pid, Signal::STOP);
     mcp.receive(call);
     signal(app.window.pid, Signal::CONT);
-    type_by_keys(&mut mcp, &app, "alive");
+    mcp.ok("key", json!({"window": app.title, "keys": "F7"}));
+    app.expect("Key", "f7");
 }
 
 #[test]

@@ -103,6 +103,11 @@ impl<'a> Element<'a> {
     async fn perform(&self, action: &str) -> Result<()> {
         let to = format!("{action} this element");
         self.require(ACTION, &to)?;
+        // Over the bus, as for a sandboxed app, a modal dialog that this opens would hang the app.
+        let opens_dialogs = matches!(self.native.role(), Role::Button | Role::MenuItem | Role::Cell | Role::Textfield);
+        if opens_dialogs && self.toolkit == Toolkit::Gtk3 && !self.link.is_direct() {
+            return Err(self.unable(&to));
+        }
         let names = self.asked(self.link.action_names(&self.object).await)?;
         let role = crate::read::refine_by_actions(self.native.role(), self.toolkit, &names);
         let offered = vocabulary::actions(role, vocabulary::states(self.native, role, self.state), &names);

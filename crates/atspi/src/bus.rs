@@ -12,10 +12,10 @@ use parking_lot::Mutex;
 
 use crate::link::{Link, all};
 use crate::menus::Menus;
-use crate::protocol::{ACCESSIBLE, APPLICATION, REGISTRY, ROOT};
+use crate::protocol::{APPLICATION, REGISTRY, ROOT};
 use crate::socket::{Answer, Fault, Socket};
 use crate::toolkit;
-use crate::wire::{Arg, Object, Request};
+use crate::wire::{Arg, Object};
 
 /// Idle connections that are kept, of each kind.
 const SPARE: usize = 4;
@@ -46,7 +46,7 @@ pub struct App {
     met: OnceLock<Instant>,
     about: Mutex<Option<About>>,
     readers: Mutex<Vec<Socket>>,
-    /// Each has a question outstanding, which is answered once its last action has returned.
+    /// One stays busy for as long as a dialog that it opened is up.
     actors: Mutex<Vec<Socket>>,
 }
 
@@ -70,26 +70,25 @@ pub fn unreachable(why: impl std::fmt::Display) -> Error {
     Code::Unsupported.because(format!("cannot reach the accessibility bus ({why}); {mend}"))
 }
 
+/// Asks the session for its accessibility bus, which starts one if none runs, and turns accessibility on.
+fn locate(session: Option<&str>, deadline: Deadline) -> Result<String> {
+    let session = session.ok_or_else(|| unreachable("no session bus; set DBUS_SESSION_BUS_ADDRESS"))?;
+    let link = Link::open(session, deadline).map_err(|error| unreachable(format!("session bus: {error}")))?;
+    let launcher = Object::new("org.a11y.Bus", "/org/a11y/bus");
+    link.run(async {
+        let address = link.call::<String>(&launcher, "org.a11y.Bus", "GetAddress", &[]);
+        // Qt and the browsers wait for this. ScreenReaderEnabled is left alone: GNOME would start its reader.
+        if link.get(&launcher, "org.a11y.Status", "IsEnabled").await == Ok(false) {
+            let _ = link.set(&launcher, "org.a11y.Status", "IsEnabled", Arg::Bool(true)).await;
+        }
+        address.await.map_err(|_| unreachable("org.a11y.Bus does not answer; install at-spi2-core"))
+    })
+}
+
 impl Bus {
     pub fn new(session: Option<&str>, given: Option<&str>) -> Self {
         let owned = |address: Option<&str>| address.filter(|address| !address.is_empty()).map(str::to_owned);
         Self { session: owned(session), given: owned(given), idle: Mutex::default(), known: Mutex::default() }
-    }
-
-    /// Asks the session for its accessibility bus, which starts one if none runs.
-    fn locate(&self, deadline: Deadline) -> Result<String> {
-        let session =
-            self.session.as_ref().ok_or_else(|| unreachable("no session bus; set DBUS_SESSION_BUS_ADDRESS"))?;
-        let link = Link::open(session, deadline).map_err(|error| unreachable(format!("session bus: {error}")))?;
-        let launcher = Object::new("org.a11y.Bus", "/org/a11y/bus");
-        link.run(async {
-            let address = link.call::<String>(&launcher, "org.a11y.Bus", "GetAddress", &[]);
-            // Qt and the browsers wait for this. ScreenReaderEnabled is left alone: GNOME would start its reader.
-            if link.get(&launcher, "org.a11y.Status", "IsEnabled").await == Ok(false) {
-                let _ = link.set(&launcher, "org.a11y.Status", "IsEnabled", Arg::Bool(true)).await;
-            }
-            address.await.map_err(|_| unreachable("org.a11y.Bus does not answer; install at-spi2-core"))
-        })
     }
 
     /// A new connection to the bus that apps were last found on.
@@ -112,11 +111,16 @@ impl Bus {
         if let Ok(link) = self.reopen(deadline) {
             return Ok(link);
         }
-        let located = self.locate(deadline);
         let given = self.given.as_ref().and_then(|given| Some((given.clone(), Link::open(given, deadline).ok()?)));
+        let session = self.session.clone();
         let (address, link) = match given {
-            Some(given) => given,
-            None => located.and_then(|at| Link::open(&at, deadline).map(|link| (at, link)).map_err(unreachable))?,
+            Some(given) => {
+                // Only apps that start later need this.
+                std::thread::spawn(move || locate(session.as_deref(), deadline));
+                given
+            }
+            None => locate(session.as_deref(), deadline)
+                .and_then(|at| Link::open(&at, deadline).map(|link| (at, link)).map_err(unreachable))?,
         };
         *self.known.lock() = Known { address, apps: HashMap::new() };
         Ok(link)
@@ -150,6 +154,11 @@ impl Bus {
         let apps: Vec<_> = apps.into_iter().flatten().collect();
         self.known.lock().apps = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
         Ok(apps)
+    }
+
+    /// The apps of a process, at the last look.
+    pub fn apps_of(&self, pid: u32) -> Vec<Arc<App>> {
+        self.known.lock().apps.values().filter(|app| app.pid == pid).cloned().collect()
     }
 
     /// Whether this app was registered at the last look, on the present bus.
@@ -190,9 +199,9 @@ impl App {
 
     fn spare(&self, purpose: Purpose) -> Option<Socket> {
         let mut sockets = if purpose != Purpose::Act { self.readers.lock() } else { self.actors.lock() };
-        let free = sockets.iter_mut().position(|socket| socket.exchange(Deadline(Instant::now())))?;
-        let mut socket = sockets.swap_remove(free);
-        (socket.reset() && !socket.hung_up()).then_some(socket)
+        let free = sockets.iter().position(|socket| !socket.is_busy())?;
+        let socket = sockets.swap_remove(free);
+        (!socket.hung_up()).then_some(socket)
     }
 
     /// Runs a job over the app's direct socket, where it has one.
@@ -212,10 +221,6 @@ impl App {
         if let Some(mut socket) = link.detach()
             && socket.reset()
         {
-            if purpose == Purpose::Act {
-                socket.queue(&Request { object: &self.root, interface: ACCESSIBLE, member: "GetRole", args: &[] }, 4);
-                socket.exchange(Deadline(Instant::now()));
-            }
             let mut sockets = if purpose != Purpose::Act { self.readers.lock() } else { self.actors.lock() };
             if sockets.len() < SPARE {
                 sockets.push(socket);

@@ -168,6 +168,11 @@ impl Atspi {
             if let Some(result) = self.known_frame(window).and_then(|(app, frame)| attempt(link, &app, Some(&frame))) {
                 return result;
             }
+            if let [app] = &self.bus.apps_of(window.pid)[..]
+                && let Some(result) = attempt(link, app, None)
+            {
+                return result;
+            }
             let apps = self.candidates(link, window)?;
             apps.iter().rev().find_map(|app| attempt(link, app, None)).unwrap_or_else(|| {
                 let advice = match apps.is_empty() {
@@ -222,7 +227,10 @@ impl Tree for Atspi {
         let apps = match self.known_frame(window) {
             Some((app, _)) => vec![app],
             None if !toolkit::offers_trees(self.toolkit(window)) => return,
-            None => self.bus.with_link(deadline, |link| self.candidates(link, window)).unwrap_or_default(),
+            None => match self.bus.apps_of(window.pid) {
+                known if !known.is_empty() => known,
+                _ => self.bus.with_link(deadline, |link| self.candidates(link, window)).unwrap_or_default(),
+            },
         };
         for app in apps.iter().filter(|app| !self.watches.extend(&app.root)) {
             self.watches.start(&self.bus, app, window.pid, &self.events, deadline);

@@ -86,6 +86,10 @@ impl Link {
         self.bus.into_inner()
     }
 
+    pub fn is_direct(&self) -> bool {
+        self.direct.is_some()
+    }
+
     pub fn expired(&self) -> bool {
         self.expired.get()
     }
@@ -126,8 +130,8 @@ impl Link {
         self.send(request.object, false, |socket, _| socket.queue(request, keep))
     }
 
-    /// A call that runs the app's own code. GTK 3 hangs if its direct connection closes while that code shows a modal
-    /// dialog, so the call holds the connection open.
+    /// A call that runs the app's own code. While that code shows a modal dialog, GTK 3 hangs at the next key press if
+    /// the direct connection has closed or holds another call. So the call holds it open, and marks it as busy.
     pub fn command<T>(&self, object: &Object, interface: &str, member: &str, args: &[Arg]) -> Call<'_, T> {
         let request = Request { object, interface, member, args };
         self.send(object, false, |socket, direct| match direct {

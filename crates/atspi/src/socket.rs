@@ -10,6 +10,7 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use rustix::net::{self, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketAddrUnix, SocketFlags};
+use rustix::pipe::{PipeFlags, pipe_with};
 use zbus::address::transport::{Transport, UnixSocket};
 
 use crate::wire::{Header, Request};
@@ -54,7 +55,10 @@ pub struct Socket {
     first: u32,
     slots: Vec<Slot>,
     waiting: usize,
-    send_self: bool,
+    /// To send with the next bytes, beside this end of the socket.
+    token: Option<OwnedFd>,
+    /// Hangs up once the peer has dropped the token.
+    receipt: Option<OwnedFd>,
     closed: bool,
 }
 
@@ -68,6 +72,10 @@ fn unix_address(address: &str) -> io::Result<SocketAddrUnix> {
         _ => None,
     });
     found.ok_or_else(|| io::Error::other("not the address of a Unix socket"))
+}
+
+fn has_hung_up(fd: &OwnedFd) -> bool {
+    poll(&mut [PollFd::new(fd, PollFlags::RDHUP)], Some(&Default::default())) == Ok(1)
 }
 
 impl Socket {
@@ -85,8 +93,18 @@ impl Socket {
         let user: String = user.bytes().map(|digit| format!("{digit:x}")).collect();
         let output = format!("\0AUTH EXTERNAL {user}\r\nNEGOTIATE_UNIX_FD\r\nBEGIN\r\n").into_bytes();
         let (input, slots) = (Vec::new(), Vec::new());
-        let mut socket =
-            Self { fd, output, input, discard: 0, first: 1, slots, waiting: 0, send_self: false, closed: false };
+        let mut socket = Self {
+            fd,
+            output,
+            input,
+            discard: 0,
+            first: 1,
+            slots,
+            waiting: 0,
+            token: None,
+            receipt: None,
+            closed: false,
+        };
         while socket.input.iter().filter(|byte| **byte == b'\n').count() < 2 && socket.input.len() < CHUNK {
             socket.transfer(deadline)?;
         }
@@ -98,19 +116,29 @@ impl Socket {
 
     /// Queues a call, and gives its serial. If nothing of its reply is to be kept, none is waited for.
     pub fn queue(&mut self, request: &Request, keep: usize) -> u32 {
-        self.push(request, keep, false)
+        self.push(request, keep, 0)
     }
 
-    /// Queues the first call of an exchange so that it carries this end of the socket with it. The peer then holds
-    /// the connection open until it has handled the call, even if this process is gone by then.
+    /// Queues the first call of an exchange with two descriptors, which the peer holds until it has handled the call.
+    /// This end of the socket keeps the connection open, even if this process is gone by then. The end of a pipe tells
+    /// [`Self::is_busy`] when that is.
     pub fn queue_holding_open(&mut self, request: &Request, keep: usize) -> u32 {
-        self.send_self = self.output.is_empty();
-        self.push(request, keep, self.send_self)
+        let pipe = pipe_with(PipeFlags::CLOEXEC).ok().filter(|_| self.output.is_empty());
+        let serial = self.push(request, keep, if pipe.is_some() { 2 } else { 0 });
+        if let Some((receipt, token)) = pipe {
+            (self.receipt, self.token) = (Some(receipt), Some(token));
+        }
+        serial
     }
 
-    fn push(&mut self, request: &Request, keep: usize, descriptor: bool) -> u32 {
+    /// Whether the peer is still inside the last call that held the connection open.
+    pub fn is_busy(&self) -> bool {
+        self.receipt.as_ref().is_some_and(|receipt| !has_hung_up(receipt))
+    }
+
+    fn push(&mut self, request: &Request, keep: usize, descriptors: u32) -> u32 {
         let serial = self.first + self.slots.len() as u32;
-        request.encode(serial, descriptor, &mut self.output);
+        request.encode(serial, descriptors, &mut self.output);
         self.slots.push(Slot { keep, reply: None });
         self.waiting += usize::from(keep > 0);
         serial
@@ -146,8 +174,7 @@ impl Socket {
     }
 
     pub fn hung_up(&self) -> bool {
-        let mut fds = [PollFd::new(&self.fd, PollFlags::RDHUP)];
-        poll(&mut fds, Some(&Default::default())) == Ok(1)
+        has_hung_up(&self.fd)
     }
 
     /// Waits for signals, and gives each one's header and the start of its body.
@@ -160,15 +187,17 @@ impl Socket {
     /// Writes what it can, then reads what has come, waiting until either is possible.
     fn transfer(&mut self, deadline: Deadline) -> io::Result<()> {
         if !self.output.is_empty() {
-            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-            let (own, mut control) = ([self.fd.as_fd()], SendAncillaryBuffer::new(&mut space));
-            if self.send_self {
-                control.push(SendAncillaryMessage::ScmRights(&own));
+            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+            let held = self.token.as_ref().map(|token| [self.fd.as_fd(), token.as_fd()]);
+            let mut control = SendAncillaryBuffer::new(&mut space);
+            if let Some(held) = &held {
+                control.push(SendAncillaryMessage::ScmRights(held));
             }
-            match net::sendmsg(&self.fd, &[IoSlice::new(&self.output)], &mut control, SendFlags::NOSIGNAL) {
+            let sent = net::sendmsg(&self.fd, &[IoSlice::new(&self.output)], &mut control, SendFlags::NOSIGNAL);
+            match sent {
                 Ok(written) => {
                     self.output.drain(..written);
-                    self.send_self = false;
+                    self.token = None;
                 }
                 Err(Errno::AGAIN | Errno::INTR) => {}
                 Err(error) => return Err(error.into()),

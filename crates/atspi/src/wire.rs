@@ -111,8 +111,8 @@ impl Writer<'_> {
 }
 
 impl Request<'_> {
-    /// Appends this method call. `descriptor` announces that one file descriptor travels with it.
-    pub fn encode(&self, serial: u32, descriptor: bool, out: &mut Vec<u8>) {
+    /// Appends this method call. So many file descriptors travel with it.
+    pub fn encode(&self, serial: u32, descriptors: u32, out: &mut Vec<u8>) {
         let mut writer = Writer { start: out.len(), out };
         writer.out.extend_from_slice(&[b'l', 1, 0, 1, 0, 0, 0, 0]);
         writer.fixed(&u64::from(serial).to_le_bytes());
@@ -120,8 +120,8 @@ impl Request<'_> {
         writer.field(2, b's').arg(Arg::Str(self.interface));
         writer.field(3, b's').arg(Arg::Str(self.member));
         writer.field(6, b's').arg(Arg::Str(&self.object.owner));
-        if descriptor {
-            writer.field(9, b'u').arg(Arg::Uint(1));
+        if descriptors > 0 {
+            writer.field(9, b'u').arg(Arg::Uint(descriptors));
         }
         if !self.args.is_empty() {
             writer.field(8, b'g').out.push(self.args.len() as u8);

@@ -239,7 +239,13 @@ fn a_modal_dialog_hangs_nothing_even_when_its_opener_is_gone() {
     app.expect("Dialog", "open");
     opener.act(Role::Slider, "Volume", Semantic::SetNumber(55.0));
     app.expect("Volume", 55);
+    let observer = desktop.observer();
+    observer.focus(observer.window("Question").id);
+    desktop.run("xdotool", &["key", "a"]);
+    app.expect("Answer", "a");
     drop(opener);
+    desktop.run("xdotool", &["key", "b"]);
+    app.expect("Answer", "ab");
     let dialog = Reader::new(&desktop, "Question");
     assert!(dialog.read(Read { max_nodes: 20, ..Read::default() }).walk().all(|node| node.omitted.is_none()));
     let ok = dialog.find(Role::Button, "OK");

@@ -19,9 +19,15 @@ pub fn picture() -> Result<()> {
     setup::packages(&[setup::DESKTOP, "chromium pngquant"])?;
     install()?;
     let _ = std::fs::remove_dir_all(workspace().join("target/picture"));
-    let mut record = cargo("run --package deskhand -- run --desktop private --trace target/picture --timeout 200");
-    run(record.arg("xtask/src/picture.js").env("GSETTINGS_BACKEND", "memory"))?;
-    run(&mut cargo("run --package deskhand -- trace target/picture --save target/picture/trace.html"))?;
+    let deskhand = |arguments: &str| {
+        let mut cargo = cargo(&format!("run --quiet --package deskhand -- {arguments}"));
+        // Mousepad starts with its default settings, and the daemon does not linger.
+        run(cargo.env("GSETTINGS_BACKEND", "memory").env("DESKHAND_IDLE", "2"))
+    };
+    deskhand("desktop start picture")?;
+    deskhand("run --desktop picture --trace target/picture --timeout 200 xtask/src/picture.js")
+        .and(deskhand("desktop stop picture"))?;
+    deskhand("trace target/picture --save target/picture/trace.html")?;
     let page = format!("file://{}", workspace().join("target/picture/trace.html").display());
     let mut node = command("node", "crates/deskhand/tests/clients/pages.mjs");
     run(node.arg(workspace().join("target/npm/browser")).args(["picture", &page, "target/picture/trace.png"]))?;

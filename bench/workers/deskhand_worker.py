@@ -2,8 +2,9 @@
 
 import base64
 
-from deskhand.sync import computer
 from serve import Step, serve
+
+from deskhand.sync import computer
 
 
 def do(step: Step) -> str | bytes:

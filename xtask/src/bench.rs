@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::setup;
 use crate::shell::{self, cargo, command, workspace};
 
-const APPS: &str = "featherpad galculator grim gtk-3-examples gtk-4-examples";
+const APPS: &str = "featherpad galculator grim";
 const PYTHON_PEERS: &str = "cua-driver==0.37.0 xa11y==0.15.4";
 const NODE_PEER: &str = "@oh-my-pi/pi-natives-linux-x64@19.9.4";
 

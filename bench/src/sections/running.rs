@@ -6,7 +6,7 @@ use deskhand_testkit::{Desktop, Toolkit, json, memory_kb};
 
 use super::{desktop, fronts, jobs};
 use crate::drivers::{Step, Who};
-use crate::measure::{cell, median, survive, timed};
+use crate::measure::{cell, median, middle, survive, timed};
 use crate::stage::Stage;
 use crate::table::Target::AtMost;
 use crate::table::{Cell, Row};
@@ -70,6 +70,7 @@ pub fn server() -> Vec<Row> {
 }
 
 const STEPS: usize = 10_000;
+const LONGEST: Duration = Duration::from_secs(150);
 /// Memory and X resources are first counted after this many.
 const WARM: usize = 500;
 
@@ -77,34 +78,32 @@ pub fn soak() -> Vec<Row> {
     let desktop = desktop();
     let (observer, mut stage) = (desktop.observer(), Stage::new(&desktop, Toolkit::Gtk3, Who::DESKHAND));
     let held = |stage: &Stage| (megabytes(stage.driver.pid()).unwrap(), f64::from(observer.resources()));
-    let (began, mut early, mut good, mut total_ms) = (Instant::now(), held(&stage), 0, 0.0);
-    for count in 1..=STEPS {
-        let sees = format!("Count: {count}\"");
-        let Some(Some(sample)) = survive(|| stage.step("click", json!({"target": r#"button "Add one""#}), &sees))
-        else {
-            break;
-        };
-        (good, total_ms) = (count, total_ms + sample.ms);
-        if count == WARM {
+    let (began, mut early, mut times, mut wrong) = (Instant::now(), held(&stage), Vec::new(), 0);
+    while times.len() < STEPS && began.elapsed() < LONGEST {
+        let sees = format!("Count: {}\"", times.len() + wrong + 1);
+        match survive(|| stage.step("click", json!({"target": r#"button "Add one""#}), &sees)).flatten() {
+            Some(sample) => times.push(sample.ms),
+            None if wrong < 10 => wrong += 1,
+            None => break,
+        }
+        if times.len() == WARM {
             early = held(&stage);
         }
-        if began.elapsed() > Duration::from_secs(150) {
-            eprintln!("  ! out of time after {count} clicks");
-            break;
-        }
     }
-    let late = held(&stage);
-    let missing = cell(|| {
-        stage.confirm("Count", good);
-        Some((STEPS - good) as f64)
+    let (late, good) = (held(&stage), times.len());
+    let wrong = cell(|| {
+        stage.confirm("Count", good + wrong);
+        Some(wrong as f64)
     });
     let change = |early: f64, late: f64| {
         let [from, to] = [early, late].map(crate::table::number);
         Cell::Several(format!("{from} → {to}"), Some(late - early))
     };
     vec![
-        Row::alone("Clicks without a reply that shows the new count", missing).target(AtMost(0.0)),
-        Row::alone("Mean time of a click, ms", Cell::Figure(total_ms / good as f64)),
+        Row::alone("Stale replies and errors", wrong).target(AtMost(0.0)),
+        Row::alone(format!("Clicks left undone after {LONGEST:?}"), Cell::Figure((STEPS - good) as f64))
+            .target(AtMost(0.0)),
+        Row::alone("Median time of a click, ms", cell(|| Some(middle(times)))),
         Row::alone("Memory at the end, MB", Cell::Figure(late.0)).target(AtMost(30.0)),
         Row::alone(format!("Growth of memory from click {WARM}, MB"), change(early.0, late.0)).target(AtMost(1.0)),
         Row::alone(format!("Growth of X resources from click {WARM}"), change(early.1, late.1)).target(AtMost(0.0)),

@@ -112,9 +112,15 @@ pub fn rows() -> Vec<Row> {
         (0..rivals.len()).map(|rival| total(rival).map_or(Cell::Failed, Cell::Figure)).collect::<Vec<_>>()
     };
     let each = TASKS.iter().zip(results.chunks(1)).map(|((name, _), task)| Row::new(*name, sum(task, 0)));
+    let finished: Vec<_> = results.iter().filter(|task| task[1..].iter().all(Option::is_some)).cloned().collect();
+    let all = if finished.len() == TASKS.len() {
+        "All five".into()
+    } else {
+        format!("The {} that cua-driver finished", finished.len())
+    };
     let totals = [
-        Row::new("All five", sum(&results, 0)).target(Target::Lead(5.0)),
-        Row::new("All five, without cua-driver's `structuredContent`", sum(&results, 1)),
+        Row::new(&all, sum(&finished, 0)).target(Target::Lead(5.0)),
+        Row::new("The same without cua-driver's `structuredContent`", sum(&finished, 1)),
     ];
     each.chain(totals).collect()
 }

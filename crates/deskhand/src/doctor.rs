@@ -85,17 +85,8 @@ fn describe(status: Status) -> Vec<Check> {
 }
 
 fn abilities(can: Capabilities) -> impl Iterator<Item = Check> {
-    let all = [
-        (can.accessibility, "read trees"),
-        (can.capture, "take screenshots"),
-        (can.covered_capture, "capture covered windows"),
-        (can.background_input, "send input in the background"),
-        (can.real_input, "send real input"),
-        (can.window_actions, "arrange windows"),
-        (can.clipboard, "use the clipboard"),
-        (can.escape, "stop on Escape"),
-    ];
-    [("can", true), ("cannot", false)].into_iter().filter_map(move |(name, ok)| {
+    let all = deskhand_engine::abilities(can);
+    [("works", true), ("missing", false)].into_iter().filter_map(move |(name, ok)| {
         let words: Vec<_> = all.iter().filter(|(has, _)| *has == ok).map(|(_, words)| *words).collect();
         (!words.is_empty()).then(|| check(name, ok, words.join(", ")))
     })

@@ -23,3 +23,4 @@ pub use policy::{Policy, Takeover};
 pub use selector::Selector;
 pub use session::{Connect, Engine, Session};
 pub use stop::StopSwitch;
+pub use tools::control::abilities;

@@ -111,7 +111,7 @@ fn the_demo_saves_its_note_and_leaves_the_home_folder_alone() {
 #[test]
 fn the_doctor_names_each_fault_with_its_mend() {
     let desktop = crate::desktop();
-    assert!(desktop.cli(&["doctor"]).ok().contains("read trees"));
+    assert!(desktop.cli(&["doctor"]).ok().contains("trees, screenshots"));
     desktop.cli(&["stop"]).ok();
     desktop.cli(&["doctor"]).fails("deskhand resume");
     crate::home().deskhand(&["doctor"]).env("PATH", "/nonexistent").run().fails("apt-get install xvfb");

@@ -2,7 +2,7 @@
 
 use deskhand_core::command::{Control, ControlAction};
 use deskhand_core::outcome::{Outcome, Status};
-use deskhand_core::{Answer, Result};
+use deskhand_core::{Answer, Capabilities, Result};
 
 use crate::Takeover;
 use crate::call::{Call, soon};
@@ -65,9 +65,9 @@ fn acquire(call: &Call, reason: Option<&str>) -> Result<Answer> {
     Ok(answer)
 }
 
-fn describe(status: &Status) -> String {
-    let (desktop, can) = (&status.desktop, status.desktop.capabilities);
-    let abilities = [
+/// Whether a desktop has each ability, with its name.
+pub fn abilities(can: Capabilities) -> [(bool, &'static str); 8] {
+    [
         (can.accessibility, "trees"),
         (can.capture, "screenshots"),
         (can.covered_capture, "screenshots of covered windows"),
@@ -76,7 +76,11 @@ fn describe(status: &Status) -> String {
         (can.window_actions, "window actions"),
         (can.clipboard, "clipboard"),
         (can.escape, "stop by Escape"),
-    ];
+    ]
+}
+
+fn describe(status: &Status) -> String {
+    let (desktop, abilities) = (&status.desktop, abilities(status.desktop.capabilities));
     let listed = |items: &[(bool, &'static str)], set: bool| {
         items.iter().filter(|(is, _)| *is == set).map(|(_, name)| *name).collect::<Vec<_>>().join(", ")
     };

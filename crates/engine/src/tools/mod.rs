@@ -2,7 +2,7 @@
 
 mod click;
 mod clipboard;
-mod control;
+pub mod control;
 mod drag;
 mod find;
 mod hold;

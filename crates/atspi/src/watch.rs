@@ -9,7 +9,7 @@ use deskhand_core::{Deadline, Events};
 use parking_lot::Mutex;
 
 use crate::bus::{App, Bus};
-use crate::link::all;
+
 use crate::protocol::REGISTRY;
 use crate::socket::Socket;
 use crate::wire::{Arg, Header, Object, Reader};
@@ -39,8 +39,8 @@ impl Watches {
         let registry = Object::new(REGISTRY, "/org/a11y/atspi/registry");
         link.run(async {
             link.ask_bus::<()>("AddMatch", &[Arg::Str(&format!("type='signal',sender='{}'", app.root.owner))]);
-            let register = |kind| link.call::<()>(&registry, REGISTRY, "RegisterEvent", &[Arg::Str(kind)]);
-            all(["object:", "window:", "document:"].map(register)).await;
+            // Each kind costs every app a broadcast. What happens to a window or a document shows in this kind too.
+            let _ = link.call::<()>(&registry, REGISTRY, "RegisterEvent", &[Arg::Str("object:")]).await;
             // The registry's news reaches the app before this does. Qt then asks the registry for the whole list.
             let _ = link.role(&app.root).await;
         });

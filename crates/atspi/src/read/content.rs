@@ -114,8 +114,16 @@ impl Walk<'_> {
         if self.is(Toolkit::Gtk4) && *role == Role::Textfield && self.is_masked(object, &node.name).await {
             node.states |= States::SECRET;
         }
-        // Only its action tells a check box in a GTK 3 table from an empty cell.
-        let acts = self.read.details || *role == Role::Cell && self.on_gtk3() && node.name.is_empty();
+        // Only its first action tells a check box in a GTK 3 table from an empty cell.
+        let may_toggle = *role == Role::Cell && self.on_gtk3() && node.name.is_empty();
+        let actions = async {
+            match self.read.details {
+                true => maybe(offers(ACTION).then(|| self.link.action_names(object))).await,
+                false => maybe(may_toggle.then(|| self.link.call(object, ACTION, "GetName", &[int(0)])))
+                    .await
+                    .map(|name| vec![name]),
+            }
+        };
         let has_text = (role.holds_text() || prose) && !node.is(States::SECRET) && offers(TEXT);
         let has_number = matches!(role, Role::Slider | Role::Spinbutton | Role::Scrollbar | Role::Progress);
         let inner = *role == Role::Scrollbar && self.is(Toolkit::Gtk4);
@@ -127,12 +135,11 @@ impl Walk<'_> {
             && (labelled || role.is_control() || matches!(role, Role::Table | Role::Tree | Role::List));
         // Outside web pages, a combo box goes by its choice.
         let relabel = nameless || *role == Role::Combobox && !place.in_page;
-        let (text, actions, label) = join3(
-            async { if has_text { self.text(object, *role).await } else { None } },
-            maybe((acts && offers(ACTION)).then(|| self.link.action_names(object))),
-            async { if relabel { self.label(sighting).await } else { None } },
-        )
-        .await;
+        let (text, actions, label) =
+            join3(async { if has_text { self.text(object, *role).await } else { None } }, actions, async {
+                if relabel { self.label(sighting).await } else { None }
+            })
+            .await;
 
         let actions = actions.unwrap_or_default();
         node.role = refine_by_actions(*role, self.frame.toolkit, &actions);

@@ -363,6 +363,7 @@ fn a_snapshot_agrees_with_a_walk_throughout_a_random_use() {
     let _app = desktop.launch("gtk3-widget-factory", &[], "gtk3-widget-factory");
     let actor = Reader::new(&desktop, "gtk3-widget-factory");
     let root = Some(actor.read(Read::default()).id);
+    assert!(actor.find(Role::Row, "Andrea").walk().any(|node| node.role == Role::Checkbox && node.is(States::CHECKED)));
     let facts = |tree: &Node| -> Vec<_> {
         let still = tree.walk().filter(|node| node.role != Role::Progress);
         still.map(|node| (node.id.clone(), node.role, node.name.clone(), node.value.clone(), node.states)).collect()

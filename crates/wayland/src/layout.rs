@@ -44,7 +44,12 @@ pub struct Keymap {
 
 static NAMED: LazyLock<HashMap<&str, Keysym>> = LazyLock::new(|| {
     let named = |keysym: Keysym| Some((keysym.name()?.strip_prefix("XK_")?, keysym));
-    (0..=0xffff).chain(0x100_0100..0x100_3000).map(Keysym::new).filter_map(named).collect()
+    [0..0x1400, 0x20a0..0x20b0, 0xfd00..0x1_0000, 0x100_0100..0x100_2900]
+        .into_iter()
+        .flatten()
+        .map(Keysym::new)
+        .filter_map(named)
+        .collect()
 });
 
 fn keysym(name: &str) -> Keysym {

@@ -79,6 +79,10 @@ impl Release {
         parts.iter().try_for_each(|part| copy(&workspace().join(source).join(part), &folder.join(part)))?;
         LICENCES.iter().try_for_each(|file| copy(&workspace().join(file), &folder.join(file)))?;
         copy(&self.binary, &folder.join(bin).join(format!("deskhand{EXE_SUFFIX}")))?;
+        // Inside WSL, the Linux binary looks for the Windows build beside itself.
+        if let Some(exe) = std::env::var_os("DESKHAND_WINDOWS_EXE").filter(|_| OS == "linux") {
+            copy(Path::new(&exe), &folder.join(bin).join("deskhand.exe"))?;
+        }
         Ok(folder)
     }
 

@@ -8,7 +8,7 @@ use crate::shell::{cargo, run, workspace};
 use crate::{cross, setup};
 
 const MINGW: &str = "x86_64-pc-windows-gnu";
-const WINE: &str = "wine,wine64,fonts-wine,libxcomposite1,libxfixes3,libxi6,libxrandr2,libxrender1";
+const WINE: &str = "wine wine64 fonts-wine libxcomposite1 libxfixes3 libxi6 libxrandr2 libxrender1";
 
 pub fn clippy() -> Result<()> {
     cross::clippy(cross::MSVC)
@@ -35,9 +35,14 @@ pub fn all(_: &[String]) -> Result<()> {
 /// in a folder.
 fn wine() -> Result<PathBuf> {
     let root = cross::cache()?.join("wine");
-    // debootstrap removes this folder when it has finished.
-    if !root.join("usr/lib/wine/wine64").exists() || root.join("debootstrap").exists() {
-        run(setup::as_root(&format!("debootstrap --variant=minbase --include={WINE} trixie"))?.arg(&root))?;
+    // debootstrap removes its own folder when it has finished.
+    if !root.exists() || root.join("debootstrap").exists() {
+        run(setup::as_root("debootstrap --variant=minbase trixie")?.arg(&root))?;
+    }
+    if !root.join("usr/bin/wine").is_symlink() {
+        run(setup::as_root("cp /etc/resolv.conf /etc/hosts")?.arg(root.join("etc")))?;
+        let install = format!("apt-get install -y --no-install-recommends {WINE}");
+        run(setup::as_root("chroot")?.arg(&root).args(install.split(' ')))?;
     }
     let quoted = |path: &std::path::Path| format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
     let (root, workspace, prefix) =

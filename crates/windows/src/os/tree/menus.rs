@@ -130,7 +130,8 @@ fn pick(popup: Hwnd, wanted: &Item, deadline: Deadline) -> Result<()> {
             return key(VK_RETURN);
         }
         key(VK_DOWN)?;
-        if worker::poll(worker::within(1000, deadline), || (lit() != before).then_some(())).is_none() {
+        // For a moment nothing is lit, and another key sent then would overshoot.
+        if worker::poll(deadline, || lit().filter(|&now| Some(now) != before)).is_none() {
             break;
         }
     }

@@ -37,7 +37,15 @@ pub fn clippy(target: &str) -> Result<()> {
     // Nothing is linked, so the C in dependencies need not be compiled. For MSVC, its archive must exist all the same.
     let tool = script("no-c", r#"for word; do case $word in -out:*) : > "${word#-out:}";; cq) : > "$2";; esac; done"#)?;
     let no_c = ["CC", "AR"].map(|name| (format!("{name}_{}", target.replace('-', "_")), &tool));
-    run(cargo("clippy", target)?.envs(no_c).args(["--workspace", "--all-targets", "--", "-D", "warnings"]))
+    // A build with its own standard library compiles macros differently, so the two would undo each other's work.
+    let folder = target_dir().join("lint");
+    run(cargo("clippy", target)?.envs(no_c).env("CARGO_TARGET_DIR", folder).args([
+        "--workspace",
+        "--all-targets",
+        "--",
+        "-D",
+        "warnings",
+    ]))
 }
 
 /// `cargo SUBCOMMAND --target TARGET`, with a standard library for that target.

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use deskhand_testkit::{Desktop, Mcp, Process, Run, Signal, eventually, json, signal, until, until_eq};
+use deskhand_testkit::{Desktop, Mcp, Process, Run, Signal, eventually, is_running, json, signal, until, until_eq};
 
 const WITNESS: &str = "deskhand self-test";
 const NOTES: &str = r#"textarea "Notes""#;
@@ -300,4 +300,8 @@ fn from_wsl_one_exe_drives_windows_and_its_death_voids_its_refs() {
     mcp.fails("click", json!({"target": press}), "STALE_REF");
     mcp.ok("click", json!({"target": again}));
     until_eq(|| witness.lines(), ["ready", "pressed", "notes a", "pressed"]);
+
+    let second = exe_process(&wine, "serve");
+    mcp.signal(Signal::KILL);
+    until("the exe to end with its bridge", || !is_running(second));
 }

@@ -52,6 +52,10 @@ impl Column {
             let line = page.lines().find(|line| line.starts_with(&format!("| {action} |")));
             let line = line.unwrap_or_else(|| panic!("{path} has no row {action:?}"));
             let mut cells = split(line);
+            // A dash in a compositor's table claims nothing.
+            if self.compositor.is_some() && cells[column] == "-" && std::env::var_os("DESKHAND_UPDATE_DOCS").is_none() {
+                continue;
+            }
             cells[column] = cell.to_owned();
             updated = updated.replace(line, &format!("| {} |", cells.join(" | ")));
         }

@@ -13,6 +13,7 @@ use crate::lease::Turn;
 const BATCH: usize = 32;
 /// Apps tell a drag from a click by seeing the pointer on its way.
 const DRAG_STEPS: i32 = 8;
+const FRAME: Duration = millis(18);
 const DOUBLE_CLICK: Duration = millis(600);
 
 /// A channel of real input that stays open between calls, with what it holds.
@@ -149,7 +150,9 @@ impl<'a> Hand<'a> {
         self.send(Stroke::Move(path[0]))?;
         self.send(Stroke::Button { button, down: true, click: 1 })?;
         let steps = (DRAG_STEPS / (path.len() as i32 - 1)).max(1);
-        for leg in path.windows(2) {
+        for (index, leg) in path.windows(2).enumerate() {
+            // Apps merge the moves of one frame, which would cut the corner.
+            self.pause(if index > 0 { FRAME } else { Duration::ZERO })?;
             for step in 1..=steps {
                 let between = |from: i32, to: i32| from + (to - from) * step / steps;
                 self.pause(pace)?;

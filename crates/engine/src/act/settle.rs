@@ -81,7 +81,7 @@ impl Call<'_> {
 
 impl Step<'_> {
     /// Whether the app may still be at work when it has taken the input.
-    fn works_later(&self, synced: bool) -> bool {
+    pub fn works_later(&self, synced: bool) -> bool {
         use Toolkit::*;
         match self.facts.toolkit {
             Gtk3 | Qt | Tk | Win32 | WinForms => !synced,

@@ -58,7 +58,10 @@ pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
             (Some(from), Some(to)) => vec![from, just_past_the_middle(from, step.spot(to)?)],
             _ => step.points.clone(),
         };
-        let pace = millis(if carried.is_some() || step.before.is_none() { 15 } else { 2 });
+        let pace = match carried {
+            None if step.before.is_some() => millis(if step.works_later(true) { 2 } else { 0 }),
+            _ => millis(15),
+        };
         hand.holding(&keys, |hand| hand.drag(&path, drag.button.unwrap_or_default(), pace))
     };
     let did = match &to {

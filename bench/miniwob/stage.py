@@ -34,8 +34,12 @@ CHROMIUM_FLAGS = [
     "--window-size=520,480",
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
-# Its offers to save a password or to translate would cover the page.
-PREFERENCES = {"credentials_enable_service": False, "translate": {"enabled": False}}
+# Its offers to save a password, to translate or to fill in an earlier episode's words would cover the page.
+PREFERENCES = {
+    "credentials_enable_service": False,
+    "translate": {"enabled": False},
+    "autofill": {"profile_enabled": False},
+}
 
 
 @dataclass

@@ -3,7 +3,9 @@
 import re
 from datetime import datetime
 
-from page import Line, Page, quoted, solves
+from page import Line, Page, Stuck, quoted, solves, until
+
+PIE = (0, 50, 160, 210)
 
 
 def slide(page: Page, place: int, wanted: int) -> None:
@@ -37,17 +39,21 @@ def slider_and_box(page: Page) -> None:
 @solves("form-sequence-3")
 def styled_dropdown(page: Page) -> None:
     choice, button = page.read('Choose (.*) from the dropdown, then click the button labeled "(.*)"')
-    page.click(page.find("group")[0], menu=[choice])
+    page.click(page.find("group")[0])
+    page.click(f"item {quoted(choice)}")
     page.click(f"button {quoted(button)}")
 
 
 def pick_date(page: Page, field: Line | str, date: str) -> None:
     wanted = datetime.strptime(date, "%m/%d/%Y")
     page.click(field)
-    shown = datetime.strptime(" ".join(page.read(r"\n([A-Z][a-z]+) (20\d\d)")), "%B %Y")
-    months = (wanted.year - shown.year) * 12 + wanted.month - shown.month
-    for _ in range(abs(months)):
-        page.click('"Next"' if months > 0 else '"Prev"')
+
+    def month() -> datetime:
+        return datetime.strptime(" ".join(page.read(r"\n([A-Z][a-z]+) (20\d\d)")), "%B %Y")
+
+    while (shown := month()) != wanted.replace(day=1):
+        page.click('"Next"' if shown < wanted else '"Prev"')
+        until(lambda: month() != shown, "another month")
     page.click(f'link "{wanted.day}"')
 
 
@@ -67,11 +73,9 @@ def nested_menu(page: Page) -> None:
 
 @solves("click-menu-2")
 def menu_button(page: Page) -> None:
-    icons = {"disk": "Save", "seek-start": "Prev", "seek-end": "Next", "zoomin": "Zoom In", "zoomout": "Zoom Out"}
-    [name] = page.read('labeled "(.*)"|with the')
+    [name] = page.read('labeled "(.*)"|with the icon')
     if not name:
-        icon = page.find(name=r"\.ui-icon.*")[0].name.partition("ui-icon-")[2]
-        name = icons.get(icon, icon.title())
+        raise Stuck("the instruction's icon is not in the browser's tree")
     page.click('button "Menu"', menu=["Playback", name] if name in ("Prev", "Stop", "Play", "Next") else [name])
 
 
@@ -79,15 +83,17 @@ def menu_button(page: Page) -> None:
 def pie_menu(page: Page) -> None:
     [name] = page.read('labeled "(.*)"')
     page.click('text "+"')
+    # The slices grow for a second or two, and are drawn anew meanwhile.
+    until(lambda: page.picture().crop(PIE) == page.picture().crop(PIE) and page.now("text", "-"), "the open menu")
     page.click(page.named("text", name))
 
 
 def complete(page: Page, field: Line | str, start: str, pattern: str) -> None:
     page.type(field, start)
     item = page.find("item", pattern, all=True)[0]
-    # The list may wrap its lines anew when the pointer arrives.
-    page.click(item, count=0)
-    page.click(item)
+    # By keys, since the list may wrap its lines anew under the pointer.
+    page.key("Down", repeat=[line.ref for line in page.now("item", all=True)].index(item.ref) + 1)
+    page.key("Return")
 
 
 @solves("use-autocomplete use-autocomplete-nodelay")

@@ -134,7 +134,7 @@ const ACTIONS: &[Action] = &[
     ("click a row", |run| run.expect("click", json!({"target": r#"row "Item 3""#}), "Selected", json!([3]))),
     ("click a row with ctrl", |run| {
         let reply = run.call("click", json!({"target": r#"row "Item 5""#, "modifiers": ["ctrl"]}));
-        // GTK 4.8 toggles the row twice, also for a click by hand.
+        // GTK 4.8 toggles the row twice, also for xdotool.
         (reply, Box::new(|app| app.values("Selected").contains(&json!([3, 5]))))
     }),
     ("double-click a row", |run| run.expect("click", json!({"target": r#"row "Item 7""#, "count": 2}), "Activated", 7)),

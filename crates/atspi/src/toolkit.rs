@@ -68,6 +68,7 @@ pub fn advice(toolkit: Toolkit) -> &'static str {
         Toolkit::Gtk3 | Toolkit::LibreOffice => "close it and start it with `open`, or without NO_AT_BRIDGE=1",
         Toolkit::Gtk4 => "close it and start it with `open`, or without GTK_A11Y=none",
         Toolkit::Java => "Java needs its ATK wrapper (libatk-wrapper-java)",
+        Toolkit::Unknown => "its toolkit may offer none; a GTK 2 app needs libgail-common, libatk-adaptor and `open`",
         _ => "its toolkit offers none",
     }
 }

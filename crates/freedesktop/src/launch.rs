@@ -117,6 +117,9 @@ impl Freedesktop {
 
         let mut command = self.command(&words[0]);
         command.args(&words[1..]).envs(ACCESSIBLE.map(|name| (name, "1")));
+        // GTK 2 has a tree only with these. Later versions pass them over.
+        let modules = self.environment.get("GTK_MODULES").into_iter().chain(["gail:atk-bridge"]);
+        command.env("GTK_MODULES", modules.collect::<Vec<_>>().join(":"));
         for name in UNWANTED {
             command.env_remove(name);
         }

@@ -13,6 +13,8 @@ use crate::lease::Turn;
 const BATCH: usize = 32;
 /// Apps tell a drag from a click by seeing the pointer on its way.
 const DRAG_STEPS: i32 = 8;
+/// Chromium takes two presses in one millisecond for the same event.
+const BETWEEN_CLICKS: Duration = millis(25);
 const FRAME: Duration = millis(18);
 const DOUBLE_CLICK: Duration = millis(600);
 
@@ -126,6 +128,7 @@ impl<'a> Hand<'a> {
         let moves = if count == 0 { 2 } else { 1 };
         point.iter().cycle().take(moves).try_for_each(|point| self.send(Stroke::Move(*point)))?;
         (1..=count).try_for_each(|click| {
+            self.pause(if click > 1 { BETWEEN_CLICKS } else { Duration::ZERO })?;
             self.send(Stroke::Button { button, down: true, click })?;
             self.pause(if click == count { hold } else { Duration::ZERO })?;
             self.send(Stroke::Button { button, down: false, click })

@@ -202,11 +202,7 @@ pub fn column(desktop: Desktop, toolkit: Toolkit) {
         cover.raise();
         cover.clear();
         run.app.clear();
-        let (mut reply, mut agrees) = action(&mut run);
-        // GTK times a double click by its own clock, so one stall of a starved app splits it. It gets a second try.
-        if *name == "double-click a row" && !reply.is_error && !holds_soon(|| agrees(&run.app)) {
-            (reply, agrees) = action(&mut run);
-        }
+        let (reply, agrees) = action(&mut run);
         let route = cell(&reply);
         // KWin's wheel has no notches, and the GTK 3 canvas listens for nothing else.
         if (desktop.compositor(), toolkit, *name) == (Some(Compositor::Kwin), Toolkit::Gtk3, "wheel at a pixel") {

@@ -271,6 +271,7 @@ mod actions {
     use super::*;
 
     #[test]
+    #[ignore = "a known fault: the double click often arrives as two clicks; `cargo xtask wayland matrix` runs this column"]
     fn gtk3() {
         crate::matrix::column(desktop(1.0), Toolkit::Gtk3);
     }

@@ -4,9 +4,10 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
-use deskhand_core::{Code, Node, NodeId, Point, Result, Window};
+use deskhand_core::{Code, Node, NodeId, Result, Window};
 
 use crate::act::baseline::passed_on;
+use crate::act::hand::LastClick;
 use crate::frames::Frames;
 use crate::refs::{Refs, WindowKey, numbered};
 use crate::view::text::brief;
@@ -44,7 +45,7 @@ pub struct Memory {
     pub caret: Option<(WindowKey, NodeId)>,
     /// The windows that were open at the last reply.
     pub windows: Vec<Window>,
-    pub last_click: Option<(Point, Instant)>,
+    pub last_click: Option<LastClick>,
     /// The latest tree that was read, shown or not.
     pub last_read: Option<LastRead>,
     /// Which connection to the desktop all this came from.

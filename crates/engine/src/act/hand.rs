@@ -13,10 +13,24 @@ use crate::lease::Turn;
 const BATCH: usize = 32;
 /// Apps tell a drag from a click by seeing the pointer on its way.
 const DRAG_STEPS: i32 = 8;
-/// Chromium takes two presses in one millisecond for the same event.
+/// Chromium takes two presses with one timestamp for the same event.
 const BETWEEN_CLICKS: Duration = millis(25);
 const FRAME: Duration = millis(18);
-const DOUBLE_CLICK: Duration = millis(600);
+/// How long apps count on from a press: 500 ms at most by default, from when they get to handle it.
+const COUNTED_FOR: Duration = millis(600);
+/// GTK 3 takes a third press for a triple click twice as long.
+const DOUBLE_COUNTED_FOR: Duration = millis(900);
+/// Presses this far apart are never counted together, at scale 1.
+const APART: f64 = 7.0;
+
+/// A press that apps would count together with the next one.
+#[derive(Clone, Copy)]
+pub struct LastClick {
+    /// `None` for wherever the pointer was.
+    point: Option<Point>,
+    button: Button,
+    counted: Deadline,
+}
 
 /// A channel of real input that stays open between calls, with what it holds.
 pub struct Grip {
@@ -60,7 +74,7 @@ impl<'a> Hand<'a> {
             }
             Err(error)
         })?;
-        if !matches!(stroke, Stroke::Move(_)) {
+        if !matches!(stroke, Stroke::Move(_)) && stroke != Stroke::Text(String::new()) {
             self.call.note_sent();
         }
         Ok(())
@@ -123,35 +137,64 @@ impl<'a> Hand<'a> {
         Ok(())
     }
 
+    fn last_click(&self, button: Button) -> Option<LastClick> {
+        self.call.memory().last_click.filter(|last| last.button == button && !last.counted.passed())
+    }
+
+    /// [`APART`] in the desktop's units, which may be as fine as the finest display's pixels.
+    fn apart(&self) -> Result<i32> {
+        let scale = self.call.backend.windows.displays(soon())?.iter().map(|display| display.scale).fold(1.0, f64::max);
+        Ok((APART * scale) as i32)
+    }
+
+    /// Waits until apps count `count` presses at `point` from one. A press near the last one would add to it. And a
+    /// GTK widget that is still counting forgets the button at a press elsewhere, so that the next press is a first too.
+    fn await_fresh_count(&mut self, point: Option<Point>, button: Button, count: u8) -> Result<()> {
+        let Some(last) = self.last_click(button).filter(|_| count > 0) else { return Ok(()) };
+        match last.point.zip(point) {
+            Some((last, next)) if count == 1 && distance(last, next) >= self.apart()? => Ok(()),
+            _ => self.pause(last.counted.left()),
+        }
+    }
+
+    fn button_down(&mut self, point: Option<Point>, button: Button, click: u8) -> Result<()> {
+        let sent = self.send(Stroke::Button { button, down: true, click });
+        let counted = Deadline::after(if click > 1 { DOUBLE_COUNTED_FOR } else { COUNTED_FOR });
+        self.call.memory().last_click = Some(LastClick { point, button, counted });
+        sent
+    }
+
     pub fn click(&mut self, point: Option<Point>, button: Button, count: u8, hold: Duration) -> Result<()> {
+        self.await_fresh_count(point, button, count)?;
         // GTK 3 takes a move from outside for an entry alone, and a hover must be a motion too.
         let moves = if count == 0 { 2 } else { 1 };
         point.iter().cycle().take(moves).try_for_each(|point| self.send(Stroke::Move(*point)))?;
         (1..=count).try_for_each(|click| {
             self.pause(if click > 1 { BETWEEN_CLICKS } else { Duration::ZERO })?;
-            self.send(Stroke::Button { button, down: true, click })?;
+            self.button_down(point, button, click)?;
             self.pause(if click == count { hold } else { Duration::ZERO })?;
             self.send(Stroke::Button { button, down: false, click })
         })
     }
 
-    /// Apps take two quick clicks on one spot for a double click, which opens a row or selects a word. A click a few
-    /// pixels from the last one is never taken so.
+    /// A click in the middle of `area`, or beside it where that spares the wait after the last click.
     pub fn tap(&mut self, area: Rect) -> Result<()> {
-        let (middle, now) = (area.center(), Instant::now());
-        let last = self.call.memory().last_click;
-        let repeats = last.is_some_and(|(point, when)| point == middle && now - when < DOUBLE_CLICK);
-        let point = Some(Point::new(middle.x + 7, middle.y))
-            .filter(|beside| repeats && area.contains(*beside))
-            .unwrap_or(middle);
-        self.call.memory().last_click = Some((point, now));
+        let mut point = area.center();
+        if let Some(last) = self.last_click(Button::Left).and_then(|last| last.point) {
+            let apart = self.apart()?;
+            let beside = Point::new(last.x + apart, point.y);
+            if distance(last, point) < apart && area.contains(beside) {
+                point = beside;
+            }
+        }
         self.click(Some(point), Button::Left, 1, Duration::ZERO)
     }
 
     /// `pace` is the time between moves. Drag and drop needs some, for the two sides to talk.
     pub fn drag(&mut self, path: &[Point], button: Button, pace: Duration) -> Result<()> {
+        self.await_fresh_count(Some(path[0]), button, 1)?;
         self.send(Stroke::Move(path[0]))?;
-        self.send(Stroke::Button { button, down: true, click: 1 })?;
+        self.button_down(Some(path[0]), button, 1)?;
         let steps = (DRAG_STEPS / (path.len() as i32 - 1)).max(1);
         for (index, leg) in path.windows(2).enumerate() {
             // Apps merge the moves of one frame, which would cut the corner.
@@ -168,4 +211,9 @@ impl<'a> Hand<'a> {
         self.send(Stroke::Button { button, down: false, click: 1 })?;
         self.pause(4 * pace)
     }
+}
+
+/// Along the axis on which they are further apart, as toolkits measure it.
+fn distance(one: Point, other: Point) -> i32 {
+    (one.x - other.x).abs().max((one.y - other.y).abs())
 }

@@ -175,7 +175,9 @@ impl<'a> Element<'a> {
                 .await
                 .map_err(|error| if error.code == Code::Unsupported { self.unable(to) } else { error });
         }
-        if state.await.is_ok_and(|state| state.contains(State::MULTISELECTABLE)) || self.native == Native::ICON {
+        // GTK's icon views and GTK 4's lists do not tell that they take several.
+        let untold = self.native == Native::ICON || self.toolkit == Toolkit::Gtk4;
+        if state.await.is_ok_and(|state| state.contains(State::MULTISELECTABLE)) || untold {
             let _ = link.command::<bool>(&parent, SELECTION, "ClearSelection", &[]).await;
         }
         self.command(&parent, SELECTION, "SelectChild", &[index], to).await

@@ -55,8 +55,11 @@ impl Step<'_> {
         let plain = |cell: &&Node| {
             !label(cell).is_empty() && !cell.walk().any(|node| node.role.is_control() || node.is(States::OFFSCREEN))
         };
-        let cell =
-            cells(&found.node).find(plain).map(|cell| Found { node: cell.clone(), ancestors: found.ancestors.clone() });
+        // A table's own cells are its headers, which sort it.
+        let cell = cells(&found.node)
+            .find(plain)
+            .filter(|_| !clips(found.node.role))
+            .map(|cell| Found { node: cell.clone(), ancestors: found.ancestors.clone() });
         self.area_of(cell.as_ref().unwrap_or(found))
     }
 

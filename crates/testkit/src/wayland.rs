@@ -62,6 +62,11 @@ impl Desktop {
         self.compositor.as_ref().map(|(compositor, _)| *compositor)
     }
 
+    /// What deskhand declares that it can do here.
+    pub fn capabilities(&self) -> Value {
+        self.cli(&["control", "--json"]).json()["status"]["desktop"]["capabilities"].take()
+    }
+
     pub fn is_x11(&self) -> bool {
         self.compositor.is_none()
     }

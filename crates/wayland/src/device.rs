@@ -35,6 +35,21 @@ pub trait Device: Send + Sync {
         None
     }
 
+    /// Starts or stops listening for the person's Escape. False where the compositor does not allow that.
+    fn listen_for_escape(&self, _listen: bool, _deadline: Deadline) -> bool {
+        false
+    }
+
+    /// Whether Escape was pressed while listening, since this was last asked.
+    fn escaped(&self) -> bool {
+        false
+    }
+
+    /// Whether apps get [`Event::Notch`] as a notch, and not only as a distance.
+    fn has_notches(&self) -> bool {
+        true
+    }
+
     /// Returns once the compositor has the events.
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()>;
 

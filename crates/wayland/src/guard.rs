@@ -46,6 +46,10 @@ impl Device for Guarded {
         self.device.pin(surface, deadline)
     }
 
+    fn has_notches(&self) -> bool {
+        self.device.has_notches()
+    }
+
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {
         let (guard, due) = &mut *self.state.lock();
         let before = due.clone();

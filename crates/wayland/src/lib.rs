@@ -22,4 +22,3 @@ mod wlroots;
 
 pub use child::{CHILD_MODE, child_main};
 pub use session::{Address, Wayland};
-pub use wlroots::toplevels::Accessible;

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -81,7 +82,7 @@ pub struct Link {
     pub pid: u32,
     pub path: PathBuf,
     connection: Connection,
-    socket: UnixStream,
+    dropped: Arc<AtomicBool>,
     registry: WlRegistry,
     globals: Arc<Mutex<Vec<Global>>>,
 }
@@ -103,11 +104,13 @@ impl Link {
             _ => {}
         });
         let registry = connection.display().get_registry(&queue, announced);
+        let dropped = Arc::<AtomicBool>::default();
+        let link = Self { queue, pid, path: path.into(), connection, dropped: dropped.clone(), registry, globals };
         std::thread::spawn(move || {
-            while events.blocking_dispatch(&mut Pump).is_ok() {}
+            while events.blocking_dispatch(&mut Pump).is_ok() && !dropped.load(Ordering::SeqCst) {}
+            let _ = socket.shutdown(Shutdown::Both);
             ended();
         });
-        let link = Self { queue, pid, path: path.into(), connection, socket, registry, globals };
         link.roundtrip(deadline)?;
         Ok(Arc::new(link))
     }
@@ -154,8 +157,10 @@ impl Link {
 }
 
 impl Drop for Link {
+    /// Wakes the reading thread to end the connection. Ending it under that thread would print an error.
     fn drop(&mut self) {
+        self.dropped.store(true, Ordering::SeqCst);
+        self.connection.display().sync(&self.queue, ignore());
         let _ = self.connection.flush();
-        let _ = self.socket.shutdown(Shutdown::Both);
     }
 }

@@ -17,9 +17,9 @@ use crate::guard::Guarded;
 use crate::helper::Helper;
 use crate::input::RealInput;
 use crate::link::{Link, late};
-use crate::shell::{Shell, WindowList};
+use crate::shell::{Listing, Shell, WindowList};
 use crate::wlroots::{devices::Virtual, pointer, screencopy::Screencopy, sway::Sway, toplevels::Toplevels};
-use crate::{Accessible, kwin, portal};
+use crate::{kwin, portal};
 
 /// How to reach one Wayland desktop.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ struct Mechanisms {
 }
 
 impl Mechanisms {
-    fn find(session: &Session, events: &Arc<Events>, deadline: Deadline) -> Self {
+    fn find(session: &Session, under_x11: &Listing, events: &Arc<Events>, deadline: Deadline) -> Self {
         let Session { address, link, bus } = session;
         if let Some(extension) = Extension::connect(&address.socket, events) {
             let (name, extension) = ("deskhand's GNOME extension", Arc::new(extension.follow_keymap(link, deadline)));
@@ -90,7 +90,8 @@ impl Mechanisms {
         let sway = || Some(("sway's socket", Arc::new(Sway::connect(address.sway.as_deref(), link, events)?) as _));
         let script = || Some(("a KWin script", Arc::new(kwin::Script::load(kwin?, events, deadline).ok()?) as _));
         let screencopy = || Some(("wlr-screencopy", Arc::new(Screencopy::new(link)?) as _));
-        let effect = || Some(("KWin's screenshots", Arc::new(kwin::Screenshots::new(kwin?, link, deadline)?) as _));
+        let effect =
+            || Some(("KWin's screenshots", Arc::new(kwin::Screenshots::new(kwin?, link, under_x11, deadline)?) as _));
         let asked = || Some((portal::NAME, Arc::new(portal::Screenshots::new(bus.as_ref()?, link, deadline)?) as _));
         let remote = || Some((portal::NAME, Arc::new(portal::RemoteDesktop::new(bus.as_ref()?, deadline)?) as _));
         let guarded = |(name, device)| (name, Arc::new(Guarded::new(device, address)) as _);
@@ -142,16 +143,18 @@ fn needed<T: ?Sized>(found: Found<T>, what: &str) -> Result<Arc<T>> {
 }
 
 impl Wayland {
+    /// `accessible` lists the windows that have a tree, and `under_x11` those of XWayland.
     pub fn connect(
         address: &Address,
         tree: Arc<dyn Tree>,
-        accessible: Accessible,
+        accessible: Listing,
+        under_x11: Listing,
         events: &Arc<Events>,
     ) -> Result<Self> {
         let (deadline, signal) = (Deadline::after(Duration::from_secs(10)), events.clone());
         let session = Session::connect(address, move || signal.windows_changed(), deadline)?;
         let (found, clipboard) =
-            (Mechanisms::find(&session, events, deadline), clipboard::mechanism(&session, deadline));
+            (Mechanisms::find(&session, &under_x11, events, deadline), clipboard::mechanism(&session, deadline));
         // Silence is no sign that a mechanism is missing.
         if deadline.passed() {
             return Err(late());
@@ -170,6 +173,7 @@ impl Wayland {
             window_actions: placed || Toplevels::is_offered(link),
             workspaces: placed,
             clipboard: clipboard.is_some(),
+            escape: device.as_ref().is_some_and(|(_, device)| device.listen_for_escape(false, deadline)),
             ..Capabilities::default()
         };
         let (device, camera, events) = (needed(device, "input"), needed(camera, "screenshots"), events.clone());
@@ -186,6 +190,7 @@ impl Wayland {
                 activity,
                 events,
                 tree,
+                under_x11,
             }),
         })
     }

@@ -58,6 +58,9 @@ pub struct Surface {
     pub shown: bool,
 }
 
+/// Windows as something other than the compositor lists them.
+pub type Listing = Arc<dyn Fn(Deadline) -> Vec<Window> + Send + Sync>;
+
 pub trait Shell: Send + Sync {
     fn scene(&self, deadline: Deadline) -> Result<Scene>;
 

@@ -5,11 +5,12 @@ use std::process::Command;
 use std::sync::Arc;
 
 use deskhand_atspi::Atspi;
-use deskhand_core::{Backend, Capabilities, Code, Deadline, Desktop, Events, Platform, Result};
+use deskhand_core::{Backend, Capabilities, Code, Deadline, Desktop, Events, Platform, Result, Window};
 use deskhand_desktop::Environment;
 use deskhand_freedesktop::Freedesktop;
 use deskhand_wayland::helper::Helper;
 use deskhand_wayland::{Address, Wayland};
+use deskhand_x11::X11;
 
 use super::linux::{ACCESSIBILITY_START, Place};
 
@@ -24,11 +25,19 @@ pub fn address(environment: &Environment) -> Option<Address> {
     })
 }
 
+/// On a connection that does not last, since XWayland may come and go with its apps.
+fn x11_windows(environment: &Environment, deadline: Deadline) -> Option<Vec<Window>> {
+    let (display, authority) = (environment.get("DISPLAY")?, environment.get("XAUTHORITY").map(Path::new));
+    X11::connect(display, authority, &Arc::default()).ok()?.windows.list(deadline).ok()
+}
+
 pub(super) fn assemble(address: &Address, place: Place, events: &Arc<Events>) -> Result<Backend> {
     let Place { environment, private, notice } = place;
     let tree = Arc::new(Atspi::new(address.bus.as_deref(), environment.get("AT_SPI_BUS_ADDRESS"), events));
     let listing = tree.clone();
-    let wayland = Wayland::connect(address, tree.clone(), Box::new(move |deadline| listing.windows(deadline)), events)?;
+    let (accessible, variables) = (Arc::new(move |deadline| listing.windows(deadline)), environment.clone());
+    let under_x11 = Arc::new(move |deadline| x11_windows(&variables, deadline).unwrap_or_default());
+    let wayland = Wayland::connect(address, tree.clone(), accessible, under_x11, events)?;
     let accessibility = tree.check(Deadline::after(ACCESSIBILITY_START)).ok;
     let capabilities = Capabilities { accessibility, ..wayland.capabilities };
     let (id, profiles) = (address.socket.display().to_string(), environment.private_folder().filter(|_| private));

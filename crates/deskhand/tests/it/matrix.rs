@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::{CANVAS_COLOUR, Compositor, Cover, Desktop, Mcp, Reply, Toolkit, Witness};
+use deskhand_testkit::{CANVAS_COLOUR, Cover, Desktop, Mcp, Reply, Toolkit, Witness};
 use serde_json::{Value, json};
 
 use crate::support_table::{Column, cell};
@@ -182,18 +182,40 @@ fn holds_soon(mut holds: impl FnMut() -> bool) -> bool {
     holds()
 }
 
-pub fn column(desktop: Desktop, toolkit: Toolkit) {
+/// Apps count clicks that follow each other closely, and these come as fast as the desktop allows.
+fn clicks_are_counted_as_asked(desktop: &Desktop, app: &Witness) {
+    let mut mcp = desktop.private_mcp(&[]);
+    let mut click = |row: u8, mut arguments: Value| {
+        (arguments["window"], arguments["target"]) = (json!(app.title), json!(format!(r#"row "Item {row}""#)));
+        (arguments["takeover"], arguments["quiet"]) = (json!(true), json!(true));
+        mcp.ok("click", arguments);
+    };
+    app.clear();
+    // A held click goes to the very middle, as one at a pixel goes to that pixel.
+    for arguments in [json!({}), json!({}), json!({"hold": 0.001}), json!({"hold": 0.001})] {
+        click(2, arguments);
+    }
+    click(4, json!({"count": 2}));
+    app.expect("Activated", 4);
+    assert_eq!(app.values("Activated"), [4]);
+    mcp.close();
+}
+
+fn column(toolkit: Toolkit) {
+    let desktop = crate::desktop();
     let app = desktop.fixture(toolkit).title(&format!("Witness {}", toolkit.name())).start();
     let has_tree = !matches!(toolkit, Toolkit::Tk | Toolkit::Xterm);
     let mut run = Run { mcp: desktop.mcp(&[]), app, has_tree, uncovered_canvas: None };
     if has_tree {
         run.mcp.ok("wait", json!({"window": run.app.title, "target": r#"button "Add one""#, "timeout": 50}));
+        clicks_are_counted_as_asked(&desktop, &run.app);
         run.app.clear();
         run.mcp.fails("click", json!({"target": r#"button "Add onw""#}), "NOT_FOUND").shows(r#"- button "Add one""#);
         run.mcp.fails("key", json!({"window": "Nowhere", "keys": "a"}), "NOT_FOUND").shows(&run.app.title);
         assert_eq!(run.app.values("Count").len() + run.app.values("Key").len(), 0);
     }
-    if desktop.compositor() == Some(Compositor::Sway) {
+    let can = desktop.capabilities();
+    if can["covered_capture"] == false {
         run.uncovered_canvas = Some(run.canvas());
     }
     let cover = desktop.cover();
@@ -204,12 +226,6 @@ pub fn column(desktop: Desktop, toolkit: Toolkit) {
         run.app.clear();
         let (reply, agrees) = action(&mut run);
         let route = cell(&reply);
-        // KWin's wheel has no notches, and the GTK 3 canvas listens for nothing else.
-        if (desktop.compositor(), toolkit, *name) == (Some(Compositor::Kwin), Toolkit::Gtk3, "wheel at a pixel") {
-            reply.shows("no change seen");
-            column.add(name, "no effect");
-            continue;
-        }
         let honest = if reply.is_error {
             reply.text.contains("(sent: no") && !has_tree || reply.text.starts_with("UNSUPPORTED")
         } else {
@@ -217,8 +233,9 @@ pub fn column(desktop: Desktop, toolkit: Toolkit) {
         };
         // A window manager gives a new dialog the focus by itself, until we hand it back.
         let kept_focus = route == "takeover" || name.contains("dialog") || cover.focus_losses() == 0;
-        // The key that tries the selection is a takeover on Wayland.
-        let kept_focus = kept_focus || *name == "select text" && !desktop.is_x11();
+        // Without background input, the key that tries the selection is a takeover, and a refusal may come in one.
+        let kept_focus =
+            kept_focus || can["background_input"] == false && (*name == "select text" || route == "refused");
         let focused = |run: &mut Run| run.mcp.ok("list", json!({})).line(Cover::TITLE).contains("(focused)");
         let kept_focus = kept_focus && holds_soon(|| focused(&mut run));
         if !honest || !kept_focus || !cover.input().is_empty() {
@@ -238,7 +255,7 @@ macro_rules! columns {
     ($($name:ident $toolkit:ident,)*) => {$(
         #[test]
         fn $name() {
-            column(crate::desktop(), Toolkit::$toolkit);
+            column(Toolkit::$toolkit);
         }
     )*};
 }

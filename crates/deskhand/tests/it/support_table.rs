@@ -15,6 +15,22 @@ pub fn cell(reply: &Reply) -> &'static str {
     }
 }
 
+/// A cell has sway's outcome, and then those that differ from it: `takeover; KWin: refused`.
+fn revised(cell: &str, compositor: Option<Compositor>, outcome: &str) -> String {
+    let mut parts: Vec<String> = cell.split("; ").map(str::to_owned).collect();
+    let name = match compositor {
+        Some(Compositor::Gnome) => "GNOME",
+        Some(Compositor::Kwin) => "KWin",
+        _ => return [&[outcome.to_owned()], &parts[1..]].concat().join("; "),
+    };
+    parts.retain(|part| !part.starts_with(name));
+    if parts[0] != outcome {
+        parts.push(format!("{name}: {outcome}"));
+    }
+    parts[1..].sort();
+    parts.join("; ")
+}
+
 pub struct Column {
     toolkit: String,
     compositor: Option<Compositor>,
@@ -26,7 +42,7 @@ impl Column {
         Self { toolkit: toolkit.to_owned(), compositor: None, cells: Vec::new() }
     }
 
-    /// Each compositor has a table of its own, under a heading in `wayland.md`.
+    /// The compositors share a table in `wayland.md`.
     pub fn on(self, compositor: Option<Compositor>) -> Self {
         Self { compositor, ..self }
     }
@@ -39,10 +55,7 @@ impl Column {
         static WRITING: Mutex<()> = Mutex::new(());
         let _alone = WRITING.lock();
         let path = format!("{DOCS}/{}.md", if self.compositor.is_some() { "wayland" } else { "toolkits" });
-        let whole = std::fs::read_to_string(&path).unwrap();
-        let heading = self.compositor.map(|compositor| format!("{} actions", compositor.name()));
-        let is_ours = |part: &&str| heading.as_ref().is_none_or(|heading| part.to_lowercase().starts_with(heading));
-        let page = whole.split("\n### ").find(is_ours).unwrap().to_owned();
+        let page = std::fs::read_to_string(&path).unwrap();
         let split =
             |line: &str| line.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
         let header = split(page.lines().find(|line| line.starts_with("| Action")).unwrap());
@@ -52,15 +65,11 @@ impl Column {
             let line = page.lines().find(|line| line.starts_with(&format!("| {action} |")));
             let line = line.unwrap_or_else(|| panic!("{path} has no row {action:?}"));
             let mut cells = split(line);
-            // A dash in a compositor's table claims nothing.
-            if self.compositor.is_some() && cells[column] == "-" && std::env::var_os("DESKHAND_UPDATE_DOCS").is_none() {
-                continue;
-            }
-            cells[column] = cell.to_owned();
+            cells[column] = revised(&cells[column], self.compositor, cell);
             updated = updated.replace(line, &format!("| {} |", cells.join(" | ")));
         }
         if std::env::var_os("DESKHAND_UPDATE_DOCS").is_some() {
-            return std::fs::write(path, whole.replacen(&page, &updated, 1)).unwrap();
+            return std::fs::write(path, updated).unwrap();
         }
         let differing: Vec<_> = updated.lines().filter(|line| !page.contains(line)).collect();
         assert!(

@@ -38,24 +38,27 @@ fn canvas(mcp: &mut Mcp, app: &Witness) -> [f64; 4] {
 /// How far from a point of the canvas a click arrived.
 fn miss(mcp: &mut Mcp, app: &Witness, mut arguments: Value, [x, y]: [f64; 2]) -> f64 {
     app.clear();
-    (arguments["window"], arguments["takeover"]) = (json!(app.title), json!(true));
+    arguments["takeover"] = json!(true);
     mcp.ok("click", arguments);
     let press = &app.canvas("press")[0];
     (press["x"].as_f64().unwrap() - x).hypot(press["y"].as_f64().unwrap() - y)
 }
 
-fn bounds_images_and_clicks_agree(scale: f64) {
+fn bounds_image_and_clicks_agree(mcp: &mut Mcp, app: &Witness) {
+    let [x, y, width, height] = canvas(mcp, app);
+    let pixel = json!({"window": app.title, "x": (x + width / 10.0).round(), "y": (y + height / 4.0).round()});
+    let by_pixel = miss(mcp, app, pixel, [30.0, 40.0]);
+    let by_element = miss(mcp, app, json!({"window": app.title, "target": r#""Canvas""#}), [150.0, 80.0]);
+    assert!(by_pixel < 3.0 && by_element < 3.0, "missed by {by_pixel} and by {by_element}");
+}
+
+fn all_toolkits_agree(scale: f64) {
     let desktop = desktop(scale);
     let mut mcp = desktop.private_mcp(&[]);
     for x11 in [false, true] {
         for toolkit in [Toolkit::Gtk3, Toolkit::Gtk4, Toolkit::Qt6, Toolkit::Chromium] {
             eprintln!("{toolkit:?}, under XWayland: {x11}");
-            let app = start(&desktop, toolkit, x11);
-            let [x, y, width, height] = canvas(&mut mcp, &app);
-            let pixel = json!({"x": (x + width / 10.0).round(), "y": (y + height / 4.0).round()});
-            let by_pixel = miss(&mut mcp, &app, pixel, [30.0, 40.0]);
-            let by_element = miss(&mut mcp, &app, json!({"target": r#""Canvas""#}), [150.0, 80.0]);
-            assert!(by_pixel < 3.0 && by_element < 3.0, "missed by {by_pixel} and by {by_element}");
+            bounds_image_and_clicks_agree(&mut mcp, &start(&desktop, toolkit, x11));
         }
     }
 }
@@ -63,29 +66,46 @@ fn bounds_images_and_clicks_agree(scale: f64) {
 #[test]
 #[ignore = "slow; `cargo xtask wayland` runs it"]
 fn bounds_images_and_clicks_agree_at_scale_1() {
-    bounds_images_and_clicks_agree(1.0);
+    all_toolkits_agree(1.0);
 }
 
 #[test]
 fn bounds_images_and_clicks_agree_at_scale_1_5() {
-    bounds_images_and_clicks_agree(1.5);
+    all_toolkits_agree(1.5);
 }
 
 #[test]
 #[ignore = "slow; `cargo xtask wayland` runs it"]
 fn bounds_images_and_clicks_agree_at_scale_2() {
-    bounds_images_and_clicks_agree(2.0);
+    all_toolkits_agree(2.0);
 }
 
-fn status(desktop: &Desktop) -> Value {
-    desktop.cli(&["control", "--json"]).json()["status"]["desktop"].take()
+#[test]
+fn a_window_on_a_second_display_is_seen_and_hit() {
+    let mut desktop = Desktop::sized(crate::BINARY, "64x64");
+    desktop.variables.0.insert("DESKHAND_TEST_DISPLAYS".into(), "2".into());
+    desktop.run_compositor(compositor(), 1.0, true);
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
+    let displays = desktop.cli(&["list", "--what", "displays", "--json"]).json()["displays"].take();
+    let [left, right] = [0, 1920].map(|x| {
+        let at_x = displays.as_array().unwrap().iter().find(|display| display["bounds"]["x"] == x);
+        at_x.unwrap_or_else(|| panic!("none at {x} among {displays}"))["name"].clone()
+    });
+    mcp.ok("perform", json!({"window": app.title, "action": "place", "bounds": [2000, 80, 900, 640]}));
+    until_eq(|| desktop.window(&app.title).bounds, [2000, 80, 900, 640]);
+    bounds_image_and_clicks_agree(&mut mcp, &app);
+
+    assert_eq!(mcp.ok("screenshot", json!({"display": left})).image().find(CANVAS_COLOUR), None);
+    let [x, y, width, height] = mcp.ok("screenshot", json!({"display": right})).image().find(CANVAS_COLOUR).unwrap();
+    let middle = json!({"display": right, "x": x + width / 2, "y": y + height / 2});
+    assert!(miss(&mut mcp, &app, middle, [150.0, 80.0]) < 3.0);
 }
 
 #[test]
 fn wayland_is_driven_though_display_is_set_and_its_claims_hold() {
     let desktop = desktop(1.0);
     let (app, cover, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.cover(), desktop.mcp(&[]));
-    let status = status(&desktop);
+    let status = desktop.cli(&["control", "--json"]).json()["status"]["desktop"].take();
     assert!(desktop.variables.get("DISPLAY").is_some() && status["platform"] == "wayland", "{status}");
     assert!(desktop.cli(&["doctor"]).ok().contains(&compositor().name()));
     let display = mcp.ok("screenshot", json!({"display": "active"})).image();
@@ -169,6 +189,30 @@ fn no_key_follows_the_focus_to_another_window() {
         assert!(reply.text.contains("USER_INTERVENED") || !reply.is_error, "{reply:?}");
         cover.assert_undisturbed();
     }
+}
+
+#[test]
+fn escape_stops_a_takeover_where_that_is_declared_and_else_reaches_the_app() {
+    let desktop = desktop(1.0);
+    let (app, mut mcp) = (start(&desktop, Toolkit::Gtk3, false), desktop.private_mcp(&[]));
+    // After a look at the display, keys go wherever the focus is.
+    desktop.as_person(&["screenshot", "--display", "active"]).run().ok();
+    let escape = || desktop.as_person(&["key", "--keys", "Escape"]).run().ok();
+    mcp.ok("key", json!({"window": app.title, "keys": "Escape F7"}));
+    until_eq(|| app.values("Key"), ["escape", "f7"]);
+    let declared = desktop.capabilities()["escape"] == true;
+    assert_eq!(declared, compositor() == Compositor::Gnome);
+    if declared {
+        let call = mcp.send("click", json!({"target": r#""Canvas""#, "modifiers": ["shift"], "hold": 50}));
+        app.canvas("press");
+        escape();
+        mcp.receive(call).shows("CONTROL_STOPPED").shows("sent: yes");
+        app.canvas("release");
+        mcp.fails("key", json!({"keys": "x"}), "CONTROL_STOPPED");
+    }
+    app.clear();
+    escape();
+    app.expect("Key", "escape");
 }
 
 #[test]
@@ -264,20 +308,4 @@ fn without_the_helper_elements_work_and_doctor_names_the_mend() {
     assert!(path.starts_with(desktop.home.path()) && path.exists());
     desktop.cli(&["doctor", "--remove-helper"]).ok();
     assert!(!path.exists());
-}
-
-/// The toolkit matrix on sway. `cargo xtask wayland` runs all its columns on each compositor.
-mod actions {
-    use super::*;
-
-    #[test]
-    #[ignore = "a known fault: the double click often arrives as two clicks; `cargo xtask wayland matrix` runs this column"]
-    fn gtk3() {
-        crate::matrix::column(desktop(1.0), Toolkit::Gtk3);
-    }
-
-    #[test]
-    fn qt6() {
-        crate::matrix::column(desktop(1.0), Toolkit::Qt6);
-    }
 }

@@ -30,9 +30,16 @@ pub fn typable(text: &str) -> Result<String> {
     }
 }
 
+fn keys_can_make(step: &Step, text: &str) -> bool {
+    // On Wayland, Chromium drops the key of a character beyond 16 bits, and not every app on it is recognised.
+    let may_drop = step.call.backend.desktop.platform == Platform::Wayland && step.facts.toolkit != Toolkit::Terminal;
+    !(may_drop && text.chars().any(|character| character.len_utf16() > 1))
+        && step.call.backend.input.can_type(text, soon())
+}
+
 /// Enters text on a channel: as keys or, where they cannot carry it, through the clipboard.
 pub fn enter(step: &Step, hand: &mut Hand, text: &str) -> Result<()> {
-    if step.call.backend.input.can_type(text, soon()) && text.chars().count() <= limits::KEYED_TEXT {
+    if text.chars().count() <= limits::KEYED_TEXT && keys_can_make(step, text) {
         hand.text(text)
     } else {
         paste(step, hand, text, Paste::Text)
@@ -57,11 +64,19 @@ pub fn type_text<'a>(call: &'a Call<'a>, arguments: &'a Type) -> Result<Outcome>
             _ => {}
         }
     }
-    if arguments.paste.is_some()
-        && step.facts.toolkit == Toolkit::Terminal
-        && call.backend.desktop.platform == Platform::X11
-    {
-        return Err(Code::Unsupported.because("this terminal has no key that pastes the clipboard; leave `paste` out"));
+    let on_linux = matches!(call.backend.desktop.platform, Platform::X11 | Platform::Wayland);
+    if on_linux && step.facts.toolkit == Toolkit::Terminal {
+        let next = match arguments.paste {
+            Some(_) => Some("leave `paste` out"),
+            None if text.chars().count() > limits::KEYED_TEXT => Some("type the text in parts"),
+            None if !keys_can_make(&step, &text) => Some("type only what the person's keyboard can make now"),
+            None => None,
+        };
+        if let Some(next) = next {
+            return Err(
+                Code::Unsupported.because(format!("this terminal has no key that pastes the clipboard; {next}"))
+            );
+        }
     }
     let in_textarea = receiver.as_ref().is_some_and(|node| node.role == Role::Textarea);
     let presses_keys = arguments.paste.is_none() && !in_textarea && text.contains(['\n', '\t']);
@@ -80,7 +95,7 @@ pub fn type_text<'a>(call: &'a Call<'a>, arguments: &'a Type) -> Result<Outcome>
         match arguments.paste {
             Some(format) => paste(&step, hand, &text, format),
             // Pasted line ends and tabs would not act as the keys do.
-            None if presses_keys && !call.backend.input.can_type(&text, soon()) => {
+            None if presses_keys && !keys_can_make(&step, &text) => {
                 text.split_inclusive(['\n', '\t']).try_for_each(|piece| {
                     let (words, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
                     if !words.is_empty() {

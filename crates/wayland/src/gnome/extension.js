@@ -11,6 +11,11 @@ const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
 const KEEP_DRAWING_MS = 60_000;
+/** Escape with any of the modifiers that a gesture may be holding. */
+const ESCAPES = ["<Shift>", "<Control>", "<Alt>", "<Super>"].reduce(
+  (keys, modifier) => [...keys, ...keys.map((key) => modifier + key)],
+  ["Escape"],
+);
 
 class Refusal extends Error {
   constructor(code, message) {
@@ -189,6 +194,9 @@ const REQUESTS = {
     const composing = Main.inputMethod._currentSource?.type === "ibus";
     return { value: [group ?? 0, group !== undefined && !composing && !this.seat.get_keymap().get_caps_lock_state()] };
   },
+  Escape({ listen }) {
+    this.listen(listen);
+  },
   async Send({ events }) {
     const moved = events.find((event) => event.Move)?.Move;
     if (moved) await stillness();
@@ -222,6 +230,7 @@ class Client {
     Object.assign(this, { connection, ...devices });
     this.cancel = new Gio.Cancellable();
     this.releases = new Map();
+    this.escapes = [];
     this.sending = Promise.resolve();
   }
 
@@ -237,6 +246,17 @@ class Client {
     if (down) this.releases.set(code, { [Key ? "Key" : "Button"]: [code, false] });
     else this.releases.delete(code);
     return Key ? this.keyboard.notify_key(now, code, +down) : this.pointer.notify_button(now, BUTTONS[code], +down);
+  }
+
+  /** Takes Escape from apps, or gives it back. A combination that is GNOME's own shortcut stays that. */
+  listen(wanted) {
+    const allow = (action, mode) => Main.wm.allowKeybinding(Meta.external_binding_name_for_action(action), mode);
+    for (const action of this.escapes) {
+      allow(action, Shell.ActionMode.NONE);
+      global.display.ungrab_accelerator(action);
+    }
+    this.escapes = wanted ? ESCAPES.map((keys) => global.display.grab_accelerator(keys, 0)).filter(Boolean) : [];
+    for (const action of this.escapes) allow(action, Shell.ActionMode.NORMAL | Shell.ActionMode.OVERVIEW);
   }
 
   /** Never blocks the shell, however slowly the client reads. */
@@ -290,6 +310,7 @@ class Client {
   }
 
   release() {
+    this.listen(false);
     [...this.releases.values()].reverse().forEach((event) => this.emit(event));
   }
 
@@ -334,6 +355,9 @@ class Bridge {
     on(global.display, "notify::focus-window", "restacked");
     global.display.connectObject("window-created", (_, window) => follow(window), this);
     windows().forEach(follow);
+    const pressed = (_, action) =>
+      [...this.clients].find((client) => client.escapes.includes(action))?.write({ escaped: true });
+    global.display.connectObject("accelerator-activated", (...event) => void pressed(...event), this);
   }
 
   disable() {

@@ -5,7 +5,7 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 
 use deskhand_core::{Code, Deadline, Events, Image, Rect, Result, WindowAction, WindowId};
@@ -20,13 +20,15 @@ use crate::layout::Keymap;
 use crate::link::{Link, late, lost};
 use crate::shell::{Scene, Shell, Surface, order};
 
-/// A line from the extension. `bytes` of a PNG follow it. Without a serial it says that windows changed.
+/// A line from the extension. `bytes` of a PNG follow it. Without a serial it says that windows changed, or
+/// that the person pressed Escape.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Answer {
     serial: u64,
     value: Value,
     error: Option<(Code, String)>,
+    escaped: bool,
     bytes: usize,
     png: Vec<u8>,
 }
@@ -36,9 +38,10 @@ pub struct Extension {
     /// The last serial, and the answers.
     exchange: Mutex<(u64, Receiver<Answer>)>,
     keymap: Arc<Mutex<Arc<Keymap>>>,
+    escaped: Arc<AtomicBool>,
 }
 
-fn listen(socket: UnixStream, answers: &Sender<Answer>, events: &Events) -> io::Result<()> {
+fn listen(socket: UnixStream, answers: &Sender<Answer>, events: &Events, escaped: &AtomicBool) -> io::Result<()> {
     let mut socket = BufReader::new(socket);
     loop {
         let mut line = Vec::new();
@@ -46,6 +49,7 @@ fn listen(socket: UnixStream, answers: &Sender<Answer>, events: &Events) -> io::
         let mut answer: Answer = serde_json::from_slice(&line)?;
         (&mut socket).take(answer.bytes as u64).read_to_end(&mut answer.png)?;
         match answer.serial {
+            0 if answer.escaped => escaped.store(true, Ordering::SeqCst),
             0 => events.windows_changed(),
             _ => drop(answers.send(answer)),
         }
@@ -57,8 +61,10 @@ impl Extension {
     pub fn connect(compositor: &Path, events: &Arc<Events>) -> Option<Self> {
         let socket = UnixStream::connect(compositor.with_added_extension("deskhand")).ok()?;
         let ((sender, answers), reading, events) = (channel(), socket.try_clone().ok()?, events.clone());
-        std::thread::spawn(move || listen(reading, &sender, &events));
-        Some(Self { socket, exchange: Mutex::new((0, answers)), keymap: Arc::default() })
+        let escaped = Arc::<AtomicBool>::default();
+        let heard = escaped.clone();
+        std::thread::spawn(move || listen(reading, &sender, &events, &heard));
+        Some(Self { socket, exchange: Mutex::new((0, answers)), keymap: Arc::default(), escaped })
     }
 
     /// The extension's devices come with its first client, and on a seat without others the keymap comes with them.
@@ -133,6 +139,14 @@ impl Device for Extension {
     /// The extension refuses keys for a window without the focus, so it never has to take it back.
     fn pin(&self, _surface: &Surface, _deadline: Deadline) -> Option<Arc<AtomicBool>> {
         Some(Arc::default())
+    }
+
+    fn listen_for_escape(&self, listen: bool, deadline: Deadline) -> bool {
+        self.exchange(json!({"do": "Escape", "listen": listen}), deadline).is_ok()
+    }
+
+    fn escaped(&self) -> bool {
+        self.escaped.swap(false, Ordering::SeqCst)
     }
 
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {

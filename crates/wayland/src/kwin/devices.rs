@@ -74,6 +74,10 @@ impl Device for FakeInput {
         self.pinned.lock().is_some().then_some(slipped)
     }
 
+    fn has_notches(&self) -> bool {
+        false
+    }
+
     fn send(&self, events: &[Event], deadline: Deadline) -> Result<()> {
         for event in events {
             match *event {

@@ -2,29 +2,50 @@
 
 use std::collections::HashMap;
 use std::os::fd::AsFd;
-use std::sync::Arc;
 
-use deskhand_core::{Deadline, Image, Rect, Result};
+use deskhand_core::{Deadline, Image, Rect, Result, Window};
 use zbus::{Fd, OwnedVariant};
 
 use crate::bus::{Bus, Object, Options};
 use crate::capture::{Camera, Pixel, blank, compose, failed};
 use crate::clipboard::read_all;
 use crate::link::Link;
-use crate::shell::Surface;
+use crate::shell::{Listing, Surface};
 
 const NAME: &str = "org.kde.KWin.ScreenShot2";
 const CAMERA: Object = Object(NAME, "/org/kde/KWin/ScreenShot2", NAME);
 
 type Results = HashMap<String, OwnedVariant>;
 
-pub struct Screenshots(Bus);
+pub struct Screenshots {
+    bus: Bus,
+    under_x11: Listing,
+}
+
+/// Scales are multiples of a twentieth.
+fn scale(pixels: f64, units: i32) -> f64 {
+    (20.0 * pixels / f64::from(units)).round() / 20.0
+}
 
 impl Screenshots {
-    pub fn new(bus: &Bus, link: &Arc<Link>, deadline: Deadline) -> Option<Self> {
+    pub fn new(bus: &Bus, link: &Link, under_x11: &Listing, deadline: Deadline) -> Option<Self> {
         // The same desktop entry unlocks both.
         let allowed = link.offers("org_kde_kwin_fake_input");
-        (allowed && bus.process(NAME, deadline).is_some()).then(|| Self(bus.clone()))
+        (allowed && bus.process(NAME, deadline).is_some())
+            .then(|| Self { bus: bus.clone(), under_x11: under_x11.clone() })
+    }
+
+    /// KWin 5 tells only where the frame of an X window is, and leaves that frame out of its picture.
+    fn within_frame(&self, surface: &Surface, deadline: Deadline) -> Option<Rect> {
+        let in_units = |window: Window| {
+            let scale = scale(window.bounds.width.into(), surface.bounds.width);
+            let Rect { x, y, width, height } = window.bounds;
+            let [x, y, width, height] = [x, y, width, height].map(|pixels| (f64::from(pixels) / scale).round() as i32);
+            Rect::new(x, y, width, height)
+        };
+        let windows = surface.x11.then(|| (self.under_x11)(deadline))?.into_iter();
+        let mut areas = windows.filter(|window| window.title == surface.title).map(in_units);
+        areas.find(|area| area.intersection(surface.bounds) == Some(*area))
     }
 }
 
@@ -52,7 +73,7 @@ impl Camera for Screenshots {
     fn screen(&self, area: Rect, deadline: Deadline) -> Result<Image> {
         let (x, y, width, height) = (area.x, area.y, area.width as u32, area.height as u32);
         shoot(
-            |options, pipe| self.0.call(CAMERA, "CaptureArea", &(x, y, width, height, options, pipe), deadline),
+            |options, pipe| self.bus.call(CAMERA, "CaptureArea", &(x, y, width, height, options, pipe), deadline),
             area,
             deadline,
         )
@@ -68,18 +89,17 @@ impl Camera for Screenshots {
             return Ok(None);
         }
         let call = |options: Options, pipe: Fd| {
-            self.0.call(CAMERA, "CaptureWindow", &(&surface.handle, options, pipe), deadline)
+            self.bus.call(CAMERA, "CaptureWindow", &(&surface.handle, options, pipe), deadline)
         };
         let image = shoot(call, surface.bounds, deadline)?;
-        // KWin 5 includes the shadow that an app draws itself. Scales are multiples of a twentieth.
+        // KWin 5 includes the shadow that an app draws itself.
         let fits = |area: &Rect| {
-            let scale = (20.0 * f64::from(image.width) / f64::from(area.width)).round() / 20.0;
+            let scale = scale(image.width.into(), area.width);
             let near = |pixels: u32, units: i32| (f64::from(pixels) - scale * f64::from(units)).abs() <= scale;
             near(image.width, area.width) && near(image.height, area.height)
         };
-        let Some(area) = [Some(surface.bounds), surface.buffer].into_iter().flatten().find(fits) else {
-            return Ok(None);
-        };
+        let told = [Some(surface.bounds), surface.buffer].into_iter().flatten().find(fits);
+        let Some(area) = told.or_else(|| self.within_frame(surface, deadline).filter(fits)) else { return Ok(None) };
         compose(vec![Image { area, from_screen: false, ..image }], surface.bounds).map(Some)
     }
 }

@@ -210,10 +210,7 @@ impl Device for Virtual {
 
     /// An app under XWayland reads the keymap when it handles a key, so no key may change its meaning within a text.
     fn can_type(&self, text: &str, deadline: Deadline) -> bool {
-        // Chromium drops the key of a character beyond 16 bits.
-        text.chars().all(|character| character.len_utf16() == 1)
-            && beyond_ascii(text).len() <= SPARE
-            && self.keyboard(text, deadline).is_ok()
+        beyond_ascii(text).len() <= SPARE && self.keyboard(text, deadline).is_ok()
     }
 }
 

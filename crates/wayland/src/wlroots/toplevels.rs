@@ -14,10 +14,7 @@ use wayland_protocols_wlr::foreign_toplevel::v1::client::zwlr_foreign_toplevel_m
 };
 
 use crate::link::{Link, On, adopt};
-use crate::shell::{Scene, Shell, Surface, closed};
-
-/// The windows that apps list over accessibility.
-pub type Accessible = Box<dyn Fn(Deadline) -> Vec<Window> + Send + Sync>;
+use crate::shell::{Listing, Scene, Shell, Surface, closed};
 
 pub struct Toplevel {
     pub handle: Handle,
@@ -31,7 +28,7 @@ pub type Handles = Arc<Mutex<Vec<Toplevel>>>;
 
 pub struct Toplevels {
     link: Arc<Link>,
-    accessible: Accessible,
+    accessible: Listing,
     managed: Option<(WlSeat, Handles)>,
 }
 
@@ -81,7 +78,7 @@ pub fn follow(link: &Link, events: &Arc<Events>) -> Option<Handles> {
 }
 
 impl Toplevels {
-    pub fn new(link: &Arc<Link>, accessible: Accessible, events: &Arc<Events>) -> Self {
+    pub fn new(link: &Arc<Link>, accessible: Listing, events: &Arc<Events>) -> Self {
         Self { link: link.clone(), accessible, managed: link.seat().zip(follow(link, events)) }
     }
 

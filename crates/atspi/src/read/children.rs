@@ -54,6 +54,8 @@ impl Walk<'_> {
     pub(super) fn name_says_all(&self, sighting: &Sighting, place: Place) -> bool {
         match sighting.role {
             Role::Cell => !place.in_page && self.on_gtk3(),
+            // Without a name it is markup such as `<em>` or `<code>`, whose words lie below it.
+            Role::Text => self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
             // GTK 4's menu button, which holds the real button and the menu, is the one that takes no focus.
             Role::Button => self.is(Toolkit::Gtk4) && sighting.state.contains(State::FOCUSABLE) || place.in_page,
             Role::Checkbox | Role::Radio | Role::Switch | Role::Option => self.is(Toolkit::Gtk4) || place.in_page,
@@ -65,7 +67,7 @@ impl Walk<'_> {
     pub(super) fn is_leaf(&self, sighting: &Sighting, place: Place) -> bool {
         match sighting.role {
             Role::Separator | Role::Scrollbar | Role::Progress | Role::Slider => true,
-            Role::Text => !place.in_page || self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
+            Role::Text => !place.in_page,
             // GTK 3 gives these no children.
             Role::Button
             | Role::Checkbox

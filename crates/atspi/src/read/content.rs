@@ -291,8 +291,7 @@ impl Walk<'_> {
         for (index, run) in words.split(EMBEDDED).enumerate() {
             if !run.trim().is_empty() {
                 let mut text = Node::new(sighting.object.id(Part::Words(index)), Role::Text);
-                (text.name, text.bounds, text.states) =
-                    (run.trim().to_owned(), node.bounds, node.states & States::OFFSCREEN);
+                (text.name, text.bounds, text.states) = (run.to_owned(), node.bounds, node.states & States::OFFSCREEN);
                 node.children.push(text);
             }
             let next = order.get(index).map(|child| child.id(Part::Whole));

@@ -58,6 +58,7 @@ impl Walk<'_> {
         let is_empty = node.children.is_empty() && node.omitted.is_none();
         match node.role {
             Role::Item if place.in_page => drop_bullet(node),
+            Role::Paragraph | Role::Group if place.in_page && node.name.is_empty() => join_runs(node),
             _ if place.in_page => {}
             Role::Document if is_page_to_come(node) => node.states |= States::BUSY,
             Role::Cell if self.on_gtk3() => merge_renderers(node),
@@ -96,6 +97,25 @@ fn drop_bullet(item: &mut Node) {
     item.name = bare(&item.name);
     if let Some(first) = item.children.first_mut().filter(|first| first.role == Role::Text) {
         first.name = bare(&first.name);
+    }
+}
+
+/// Markup splits a sentence into runs of words and links. Only runs that flow have a space at an end, unlike boxes side
+/// by side. A run with a script of its own is a group, and stays apart to be clicked.
+fn join_runs(block: &mut Node) {
+    fn words(run: &Node) -> Option<String> {
+        (matches!(run.role, Role::Text | Role::Link) && run.omitted.is_none()).then_some(())?;
+        if run.name.is_empty() { run.children.iter().map(words).collect() } else { Some(run.name.clone()) }
+    }
+    let flows = |run: &Node| run.role == Role::Text && !run.name.trim().is_empty() && run.name.trim() != run.name;
+    if block.children.len() > 1
+        && block.children.iter().any(flows)
+        && let Some(sentence) = block.children.iter().map(words).collect()
+    {
+        block.name = sentence;
+        if block.role == Role::Group {
+            block.role = Role::Text;
+        }
     }
 }
 

@@ -41,7 +41,8 @@ impl Reader {
     }
 
     fn find_in(&self, read: Read, role: Role, name: &str) -> Node {
-        let named = |node: &&Node| node.name == name || role == Role::Row && node.walk().any(|cell| cell.name == name);
+        let named =
+            |node: &&Node| node.name.trim() == name || role == Role::Row && node.walk().any(|cell| cell.name == name);
         eventually(name, || self.read(read.clone()).walk().filter(named).find(|node| node.role == role).cloned())
     }
 

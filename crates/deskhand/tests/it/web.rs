@@ -18,6 +18,7 @@ const PAGE: &str = r#"
   <ul style="margin: 0"><li style="height: 100px" onclick="log('Cut off', true)">Last</ul>
 </div>
 <div style="height: 100px"></div>
+<p>Run <code>make</code> as <b>root</b>, see <a href="/">the notes</a>.</p>
 <ul><li><a href="/">Home</a></ul>"#;
 
 #[test]
@@ -30,6 +31,7 @@ fn a_pages_own_controls_are_seen_and_reached() {
     mcp.ok("wait", json!({"window": app.title, "target": r#"link "Home""#, "timeout": 50}));
     let tree = mcp.ok("observe", json!({"window": app.title}));
     tree.shows(r#"group ".icon.trash""#).lacks(r#"item "Home""#);
+    tree.shows(r#"paragraph "Run make as root, see the notes.""#).shows(r#"link "the notes""#).lacks(r#"text "root""#);
 
     for (target, record) in [(r#"".icon.trash""#, "Icon"), ("Departure", "Picker"), (r#"item "Last""#, "Cut off")] {
         mcp.ok("click", json!({"target": target}));
@@ -41,4 +43,5 @@ fn a_pages_own_controls_are_seen_and_reached() {
     app.expect("Guess", "4");
     mcp.ok("select", json!({"target": "Notes", "text": "two"}));
     app.expect("From", 4);
+    mcp.ok("select", json!({"target": "document", "text": "root"}));
 }

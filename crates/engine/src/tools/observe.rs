@@ -12,7 +12,7 @@ use crate::call::{Call, seconds, soon};
 use crate::locate::Target;
 use crate::routes::BROWSERS;
 use crate::selector::Selector;
-use crate::view::print::{Printer, shown_value};
+use crate::view::print::{LABEL_PREVIEW, Printer, VALUE_PREVIEW, shown_value};
 use crate::view::text::{brief, defuse, fitting, fold, quote, tail};
 use crate::view::trim::{Item, trim};
 use crate::windows::{Unnamed, blocker, by_key};
@@ -81,7 +81,7 @@ fn part(call: &Call, window: &Window, observe: &Observe, target: Option<&Target>
         .transpose()?
         .map(|(_, found)| found.node);
     let has_rows = found.as_ref().is_some_and(|node| node.rows.is_some());
-    let is_text = |node: &Node| node.role.holds_text() || node.children.is_empty();
+    let is_text = |node: &Node| node.role.holds_text() || node.children.is_empty() || is_long_prose(node);
     let read = Read {
         root: found.as_ref().map(|node| node.id.clone()),
         hidden: observe.all == Some(true)
@@ -124,11 +124,15 @@ fn part(call: &Call, window: &Window, observe: &Observe, target: Option<&Target>
     Ok(outcome)
 }
 
+fn is_long_prose(node: &Node) -> bool {
+    matches!(node.role, Role::Paragraph | Role::Text) && !tail(&node.name, LABEL_PREVIEW).is_empty()
+}
+
 /// Prints an element's text from character `skip` on. False if its ordinary line shows it all.
 fn text(printer: &mut Printer, item: &Item, skip: usize) -> bool {
     let all = shown_value(item.node).unwrap_or(&item.label);
     let length = all.chars().count() + item.node.value_rest;
-    if skip == 0 && length <= crate::view::print::VALUE_PREVIEW {
+    if skip == 0 && length <= VALUE_PREVIEW {
         return false;
     }
     let page = fitting(tail(all, skip), limits::REPLY);

@@ -40,10 +40,12 @@ pub fn run<'a>(call: &'a Call<'a>, select: &'a Select) -> Result<Outcome> {
         return Err(step.refuse(&scope, "is a password field, whose text cannot be read; `set` it whole"));
     }
     let scope = call.read(&step.window, &Read { root: Some(scope.id), max_text: limits::TEXT, ..Read::default() })?;
-    // A document's text is in its paragraphs.
-    let texts: Vec<_> = match text_of(&scope).filter(|text| !text.is_empty() || scope.children.is_empty()) {
+    // A document's text is in its paragraphs, and that of a paragraph with markup in its runs.
+    let has_runs = |node: &Node| node.value.is_none() && node.children.iter().any(|child| child.role == Role::Text);
+    let own = |node| text_of(node).filter(|_| !has_runs(node));
+    let texts: Vec<_> = match own(&scope).filter(|text| !text.is_empty() || scope.children.is_empty()) {
         Some(text) => vec![(&scope, text)],
-        None => scope.walk().filter_map(|node| Some((node, text_of(node)?))).collect(),
+        None => scope.walk().filter_map(|node| Some((node, own(node)?))).collect(),
     };
     let (node, range) = place(&step, &texts, select)?;
     let range = match select.caret {

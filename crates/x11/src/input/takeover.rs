@@ -121,7 +121,13 @@ impl Takeover {
         let server = self.server.clone();
         self.shared.watch.heard().last_input = self.window;
         match *stroke {
-            Stroke::Move(point) => self.move_to(point),
+            Stroke::Move(point) if self.window.is_none() || self.is_dragging() => self.move_to(point),
+            // A hover is nothing but a move, and is lost while a grab or another window is in the way.
+            Stroke::Move(point) => {
+                self.move_to(point)?;
+                let _grab = self.clear_way(&server, Device::Pointer, deadline)?;
+                self.fake(MOTION_NOTIFY_EVENT, 0)
+            }
             Stroke::Button { button, down: true, .. } => {
                 let number = self.physical(button_number(button))?;
                 let _grab = self.clear_way(&server, Device::Pointer, deadline)?;
@@ -306,7 +312,7 @@ impl Takeover {
         let Some(window) = self.window else { return Ok(None) };
         let menus = server.menus(window)?;
         let is_menu = |id| menus.iter().any(|menu| menu.id == id);
-        let dragging = self.held.iter().any(|undo| matches!(undo, Undo::Button(_)));
+        let dragging = self.is_dragging();
         if device == Device::Keyboard && !server.has_focus(window)? && !is_menu(server.focus()?) {
             return refuse(
                 Code::UserIntervened,
@@ -326,6 +332,10 @@ impl Takeover {
             return Ok(Some((Code::UserIntervened, advice)));
         }
         Ok(None)
+    }
+
+    fn is_dragging(&self) -> bool {
+        self.held.iter().any(|undo| matches!(undo, Undo::Button(_)))
     }
 
     fn release_all(&mut self) {

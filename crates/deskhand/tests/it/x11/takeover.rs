@@ -82,7 +82,10 @@ fn a_window_that_stays_on_top_or_holds_the_keyboard_gets_nothing() {
     let (cover, observer, mut mcp) = (desktop.cover(), desktop.observer(), desktop.mcp(&[]));
     observer.keep_above(cover.id);
     let middle = canvas_middle(&screenshot(&mut mcp, &app));
-    mcp.fails("click", by("takeover", &app, middle), "NOT_ACTIONABLE").shows("stays on top");
+    for count in [1, 0] {
+        let click = json!({"x": middle["x"], "y": middle["y"], "count": count});
+        mcp.fails("click", by("takeover", &app, click), "NOT_ACTIONABLE").shows("stays on top");
+    }
     cover.grab_keyboard();
     mcp.fails("type", by("takeover", &app, json!({"text": "secret"})), "USER_INTERVENED").shows("sent: no");
     until("the focus to be back", || observer.active() == cover.id);

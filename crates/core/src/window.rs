@@ -64,6 +64,11 @@ pub trait Windows: Send + Sync {
     /// so it must be quick, and never ask an app.
     fn list(&self, deadline: Deadline) -> Result<Vec<Window>>;
 
+    /// Where the window's open menus, lists and tooltips lie, in desktop coordinates. None where the system does not tell.
+    fn popups(&self, _window: &Window, _deadline: Deadline) -> Result<Vec<Rect>> {
+        Ok(Vec::new())
+    }
+
     fn displays(&self, deadline: Deadline) -> Result<Vec<Display>>;
 
     fn perform(&self, window: &Window, action: WindowAction, deadline: Deadline) -> Result<()>;

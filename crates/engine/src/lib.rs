@@ -6,6 +6,7 @@ mod elements;
 mod frames;
 mod lease;
 mod locate;
+mod mask;
 mod memory;
 mod picture;
 mod policy;

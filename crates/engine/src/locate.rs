@@ -8,7 +8,7 @@ use deskhand_core::{Code, Error, Node, NodeId, Point, Read, Result, Role, States
 
 use crate::call::Call;
 use crate::selector::Selector;
-use crate::view::print::Printer;
+use crate::view::print::{Printer, canvas_advice};
 use crate::view::text::{brief, head, nearest};
 use crate::view::trim::{Item, label, trim};
 use crate::windows::{Unnamed, by_key};
@@ -191,7 +191,7 @@ impl Call<'_> {
         }
     }
 
-    fn has_place(&self, window: &Window, node: &Node) -> bool {
+    pub fn has_place(&self, window: &Window, node: &Node) -> bool {
         self.details(window, &node.id, 0).is_ok_and(|node| node.bounds.is_some_and(|area| !area.is_empty()))
     }
 
@@ -214,7 +214,8 @@ impl Call<'_> {
             lines if lines.is_empty() => "observe it, or take a screenshot".into(),
             lines => format!("the nearest are:{lines}"),
         };
-        Code::NotFound.because(format!("nothing matches {} in {}; {next}", target, self.mention(window)))
+        let advice = canvas_advice(tree).map(|advice| format!("\n{advice}")).unwrap_or_default();
+        Code::NotFound.because(format!("nothing matches {target} in {}; {next}{advice}", self.mention(window)))
     }
 
     /// A line for each of the first few nodes.

@@ -85,17 +85,24 @@ pub fn mark(image: &mut Image, area: Rect, label: &str) {
     }
 }
 
-pub fn encode(image: &Image, format: Format) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if format == Format::Jpeg {
-        let (width, height) = (image.width.try_into().map_err(failed)?, image.height.try_into().map_err(failed)?);
-        let encoder = jpeg_encoder::Encoder::new(&mut bytes, 80);
-        encoder.encode(&image.rgb, width, height, jpeg_encoder::ColorType::Rgb).map_err(failed)?;
-        return Ok(bytes);
+/// A PNG is made in the quickest way and, if that takes more than `room` bytes, again in a tighter one.
+pub fn encode(image: &Image, format: Format, room: usize) -> Result<Vec<u8>> {
+    if format == Format::Png {
+        let quick = png(image, png::Compression::Fastest)?;
+        return if quick.len() <= room { Ok(quick) } else { png(image, png::Compression::Fast) };
     }
+    let mut bytes = Vec::new();
+    let (width, height) = (image.width.try_into().map_err(failed)?, image.height.try_into().map_err(failed)?);
+    let encoder = jpeg_encoder::Encoder::new(&mut bytes, 80);
+    encoder.encode(&image.rgb, width, height, jpeg_encoder::ColorType::Rgb).map_err(failed)?;
+    Ok(bytes)
+}
+
+fn png(image: &Image, compression: png::Compression) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.width, image.height);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fastest);
+    encoder.set_compression(compression);
     encoder.write_header().and_then(|mut writer| writer.write_image_data(&image.rgb)).map_err(failed)?;
     Ok(bytes)
 }

@@ -99,10 +99,11 @@ pub fn arguments(spec: &Spec, matches: &ArgMatches) -> Result<Map<String, Value>
         "clipboard" if arguments.get("text").is_some_and(|text| text == "") => {
             arguments.insert("clear".into(), true.into());
         }
-        "screenshot"
-            if given("out").any(|file| [".jpg", ".jpeg"].iter().any(|end| file.to_lowercase().ends_with(end))) =>
-        {
-            arguments.entry("format").or_insert("jpeg".into());
+        "screenshot" => {
+            let ending = given("out").find_map(|file| Some(file.rsplit_once('.')?.1.to_lowercase()));
+            if let Some(ending) = ending.filter(|ending| ["png", "jpg", "jpeg"].contains(&ending.as_str())) {
+                arguments.entry("format").or_insert(ending.into());
+            }
         }
         _ => {}
     }

@@ -1,6 +1,6 @@
 //! The person's bounds and the faults of apps, across real processes.
 
-use deskhand_testkit::{CANVAS_COLOUR, Signal, Toolkit, signal, until};
+use deskhand_testkit::{CANVAS_COLOUR, Signal, Toolkit, eventually, signal, until};
 use serde_json::json;
 
 #[test]
@@ -95,4 +95,22 @@ fn stale_blocked_and_disabled_refs_send_nothing_and_a_password_shows_nowhere() {
     for arguments in [json!({}), json!({"target": "Password"}), json!({"all": true})] {
         mcp.ok("observe", arguments).shows("(secret)").lacks("hunter2").lacks("●");
     }
+}
+
+#[test]
+fn a_denied_apps_menu_is_masked_and_takes_no_click_beyond_its_window() {
+    let desktop = crate::desktop();
+    let (app, mut free) = (desktop.fixture(Toolkit::Qt6).arg("--entries=6").start(), desktop.mcp(&[]));
+    free.ok("perform", json!({"window": app.title, "action": "place", "bounds": [100, 100, 900, 640]}));
+    let closed = free.ok("screenshot", json!({"window": app.title})).image();
+    free.ok("click", json!({"target": r#"button "More""#, "button": "right"}));
+    let open = eventually("the menu to hang below the window", || {
+        Some(free.ok("screenshot", json!({"window": app.title})).image())
+            .filter(|open| open.height > closed.height + 40)
+    });
+    let left = (0..open.width).find(|x| open.pixel(*x, open.height - 5) != [0; 3]).unwrap();
+    let (x, y) = (100 + left + 20, 100 + open.height - 10);
+    let mut bound = desktop.mcp(&["--deny", "witness-qt6"]);
+    assert_eq!(bound.ok("screenshot", json!({})).image().pixel(x, y), [64; 3]);
+    bound.fails("click", json!({"x": x, "y": y}), "NOT_ALLOWED");
 }

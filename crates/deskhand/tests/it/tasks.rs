@@ -30,6 +30,7 @@ fn thunar_renames_a_file_and_moves_it() {
     let mut mcp = desktop.mcp(&[]);
     mcp.ok("wait", json!({"window": "thunar", "target": "menubar", "timeout": 50}));
     let cover = desktop.cover();
+    mcp.ok("observe", json!({"window": "thunar"})).shows("pick a list view");
     mcp.ok("menu", json!({"path": ["View", "List View"]}));
     mcp.ok("wait", json!({"target": r#"row "draft.txt""#}));
     mcp.ok("click", json!({"target": r#"row "draft.txt""#, "button": "right", "menu": ["Rename"]})).shows("(modal)");
@@ -76,6 +77,21 @@ fn a_qt_menu_command_answers_with_the_modal_dialog_that_it_opens() {
     mcp.ok("wait", json!({"window": app.title, "target": "menubar", "timeout": 50}));
     mcp.ok("menu", json!({"path": ["File", "New"]}));
     mcp.ok("wait", json!({"window": "Question", "target": "OK"}));
-    mcp.ok("click", json!({"target": "OK"}));
+    mcp.ok("observe", json!({"window": app.title, "all": true})).lacks("Answer").shows("blocked by the modal");
+    mcp.ok("click", json!({"window": "Question", "target": "OK"}));
     app.expect("Dialog", "OK");
+}
+
+#[test]
+fn an_entry_beyond_the_end_of_a_long_menu_is_picked() {
+    let desktop = crate::desktop();
+    let mut mcp = desktop.mcp(&[]);
+    for toolkit in [Toolkit::Gtk3, Toolkit::Gtk4] {
+        let app = desktop.fixture(toolkit).arg("--entries=70").start();
+        mcp.ok(
+            "click",
+            json!({"window": app.title, "target": r#"button "More""#, "button": "right", "menu": ["Entry68"]}),
+        );
+        app.expect("Menu", "Entry68");
+    }
 }

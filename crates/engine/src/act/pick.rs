@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
-use deskhand_core::{Code, Error, Node, NodeId, Result, Role, Semantic, States};
+use deskhand_core::{Code, Error, Node, NodeId, Read, Rect, Result, Role, Semantic, States, Toolkit};
 
 use super::hand::Hand;
 use super::{Step, Ways};
-use crate::call::millis;
+use crate::call::{Absent, NO_TREE, millis, soon};
 use crate::locate::Found;
 use crate::routes::Gesture;
 use crate::view::text::{brief, fold, nearest};
 use crate::view::trim::label;
+
+/// So many entries of a menu.
+const FIT_ON_ANY_SCREEN: usize = 16;
 
 fn is_entry(node: &Node) -> bool {
     use Role::*;
@@ -97,6 +100,11 @@ impl Step<'_> {
             if !fresh.is_empty() {
                 let wanted = name.map_or(Ok(fresh.clone()), |name| entry_named(&fresh, name).map(|node| vec![node]));
                 last = wanted.map(|nodes| nodes.into_iter().map(|node| Found::within(&tree, node)).collect());
+                if let Some(name) = name.filter(|_| last.is_err())
+                    && let Some(found) = self.scrolled_away(&Found::within(&tree, fresh[fresh.len() - 1]), name)?
+                {
+                    last = Ok(vec![found]);
+                }
             }
             if last.is_ok() {
                 seen.extend(tree.walk().map(|node| node.id.clone()));
@@ -104,6 +112,44 @@ impl Step<'_> {
             Ok(last.is_ok().then_some(()))
         })?;
         last
+    }
+
+    /// The entry with this name, among those out of view in the menu or list that `sibling` shows in.
+    fn scrolled_away(&self, sibling: &Found, name: &str) -> Result<Option<Found>> {
+        let Some(at) = sibling.ancestors.iter().rposition(|(_, role)| matches!(role, Role::Menu | Role::List)) else {
+            return Ok(None);
+        };
+        let read = Read { root: Some(sibling.ancestors[at].0.clone()), hidden: true, depth: 12, ..Read::default() };
+        let Some(menu) = self.call.read(&self.window, &read).absent_if(NO_TREE)? else { return Ok(None) };
+        let Ok(entry) = entry_named(&entries(&menu), name) else { return Ok(None) };
+        let mut found = Found::within(&menu, entry);
+        found.ancestors.splice(..0, sibling.ancestors[..at].iter().cloned());
+        // What an app has hidden has no place, while what is scrolled away keeps one. GTK 4 lists nothing hidden.
+        let offered = entry.role == Role::Option || self.facts.toolkit == Toolkit::Gtk4;
+        Ok((offered || self.call.has_place(&self.window, entry)).then_some(found))
+    }
+
+    /// Whether a click would miss this entry of an open menu. GTK 3 has all entries of a menu that scrolls showing, also
+    /// those under its arrows and beyond its ends. GTK 4 tells no entry's place, and arrow keys change its radio buttons.
+    fn is_out_of_reach(&self, found: &Found) -> Result<bool> {
+        let Some((menu, _)) = found.ancestors.iter().rfind(|(_, role)| *role == Role::Menu) else { return Ok(false) };
+        if found.node.is(States::OFFSCREEN) || self.facts.toolkit == Toolkit::Gtk4 {
+            return Ok(true);
+        }
+        let count = |menu: &Node| entries(menu).len();
+        let read = Read { root: Some(menu.clone()), depth: 1, max_text: 1, ..Read::default() };
+        if !matches!(self.facts.toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice)
+            || count(&self.call.read(&self.window, &read)?) < FIT_ON_ANY_SCREEN
+        {
+            return Ok(false);
+        }
+        let menu = self.call.details(&self.window, menu, 1)?;
+        let screens = self.call.backend.windows.displays(soon())?;
+        let Rect { x, y, .. } = self.window.bounds;
+        let on_screen = |area: Rect| {
+            screens.iter().any(|screen| screen.bounds.intersection(area).is_some_and(|part| part.height == area.height))
+        };
+        Ok(entries(&menu).iter().filter_map(|entry| entry.bounds).any(|area| !on_screen(area.moved(x, y))))
     }
 
     /// In an open menu a click is best, as an accessible press may leave the menu open.
@@ -119,11 +165,19 @@ impl Step<'_> {
                 },
             )
         };
-        let by_hand = |hand: &mut Hand| match self.spot(found) {
-            Err(error) if error.code == Code::Unsupported => {
-                self.choose_by_keys(hand, found)?.then_some(()).ok_or(error)
+        let by_hand = |hand: &mut Hand| {
+            let unreachable = self.is_out_of_reach(found)?;
+            if unreachable && semantic().absent_if(&[Code::Unsupported])?.is_some() {
+                return Ok(());
             }
-            spot => hand.tap(spot?),
+            match self.spot(found).absent_if(&[Code::Unsupported])?.filter(|_| !unreachable) {
+                Some(spot) => hand.tap(spot),
+                None if self.choose_by_keys(hand, found)? => Ok(()),
+                None => {
+                    let entry = self.call.mention_node(&self.window, node);
+                    Err(Code::Unsupported.because(format!("neither a click nor the arrow keys reach {entry}")))
+                }
+            }
         };
         let by_clicks = self.hand.borrow().is_some();
         let gesture = if by_clicks || node.is(States::SELECTABLE) { Gesture::Click } else { Gesture::Press };
@@ -156,7 +210,8 @@ impl Step<'_> {
             return self.walk_menu_to(hand, found);
         };
         let distance = || {
-            let options = self.call.details(&self.window, list, 2)?.children;
+            let all = Read { root: Some(list.clone()), hidden: true, depth: 2, ..Read::default() };
+            let options = self.call.read(&self.window, &all)?.children;
             let focused = options.iter().position(|option| option.is(States::FOCUSED));
             let wanted = options.iter().position(|option| option.id == found.node.id);
             Ok::<_, Error>(focused.zip(wanted).map(|(from, to)| to as isize - from as isize))

@@ -35,7 +35,9 @@ impl Call<'_> {
                 |window: &Window| !self.policy.allows(window) && (window.unplaced || framed(window).contains(*point));
             showing().find(|window| denied(window) || !window.unplaced && window.bounds.contains(*point))
         };
-        let mut met: Vec<_> = points.iter().map(at).collect();
+        let popups = if points.is_empty() { Vec::new() } else { self.denied_popups(windows)? };
+        let on_popup = |point: &Point| popups.iter().find(|(_, area)| area.contains(*point)).map(|(owner, _)| *owner);
+        let mut met: Vec<_> = points.iter().map(|point| on_popup(point).or_else(|| at(point))).collect();
         if points.is_empty() {
             met.push(windows.iter().find(|window| window.focused));
         }

@@ -10,8 +10,8 @@ use crate::call::{Absent, Call, soon};
 use crate::locate::Found;
 use crate::routes::Gesture;
 use crate::view::print::Printer;
-use crate::view::text::brief;
-use crate::view::trim::Item;
+use crate::view::text::{brief, fold};
+use crate::view::trim::{Item, trim};
 use crate::windows::Unnamed;
 
 pub fn run<'a>(call: &'a Call<'a>, menu: &'a Menu) -> Result<Outcome> {
@@ -87,12 +87,16 @@ fn bar(call: &Call, window: &Window) -> Result<NodeId> {
     if let Some(bar) = call.backend.tree.menu_bar(window, soon()) {
         return Ok(bar);
     }
-    let find = |tree: Node| tree.walk().find(|node| node.role == Role::MenuBar).map(|node| node.id.clone());
-    let next = "if it has a menu button, `click` that with a `menu` path";
-    let hidden = || call.read(window, &Read { hidden: true, depth: 6, ..Read::default() }).ok().and_then(find);
-    find(call.tree(window)?)
-        .or_else(hidden)
-        .ok_or_else(|| Code::NotFound.because(format!("{} has no menu bar; {next}", call.mention(window))))
+    let find = |tree: &Node| tree.walk().find(|node| node.role == Role::MenuBar).map(|node| node.id.clone());
+    let hidden = || find(&call.read(window, &Read { hidden: true, depth: 6, ..Read::default() }).ok()?);
+    let tree = call.tree(window)?;
+    find(&tree).or_else(hidden).ok_or_else(|| {
+        let shown = trim(&tree);
+        let buttons = shown.walk().map(|(_, _, item)| item.node);
+        let buttons = buttons.filter(|node| node.role == Role::Button && fold(&node.name).contains("menu"));
+        let (next, buttons) = ("if it has a menu button, `click` that with a `menu` path", call.lines(window, buttons));
+        Code::NotFound.because(format!("{} has no menu bar; {next}{buttons}", call.mention(window)))
+    })
 }
 
 fn listing(call: &Call, window: &Window, path: &[String], entries: &[&Node]) -> Outcome {

@@ -9,13 +9,12 @@ use crate::call::{Absent, Call, NO_TREE, soon};
 use crate::frames::{Frame, Source};
 use crate::picture;
 use crate::view::trim::trim;
-use crate::windows::{Unnamed, by_key, framed};
+use crate::windows::{Unnamed, by_key};
 
 /// Model APIs refuse larger images.
 const DEFAULT_EDGE: u32 = 2000;
 const DEFAULT_BYTES: usize = 740_000;
 const ZOOM_EDGE: u32 = 1024;
-const MASK: picture::Colour = [64; 3];
 
 pub fn run(call: &Call, shot: &Screenshot) -> Result<Outcome> {
     let windows = call.windows()?;
@@ -38,9 +37,8 @@ pub fn run(call: &Call, shot: &Screenshot) -> Result<Outcome> {
         }
         (None, Some(name)) => call.display(&windows, name)?,
     };
-    let mut image = call.backend.capture.screen(bounds, soon())?;
-    // A window that came up during the capture must be masked too.
-    let masked = mask(call, &mut image, &windows) | mask(call, &mut image, &call.windows()?);
+    let capture = || Ok(Image { from_screen: true, ..call.backend.capture.screen(bounds, soon())? });
+    let (image, masked) = call.masked(&windows, capture)?;
     let frame = shot.region.and_then(|_| call.memory().frames.latest(Source::Display(bounds)));
     let focused = windows.iter().find(|window| window.focused);
     let marked = focused.filter(|window| call.policy.allows(window));
@@ -55,13 +53,10 @@ pub fn run(call: &Call, shot: &Screenshot) -> Result<Outcome> {
 }
 
 pub fn of_window(call: &Call, windows: &[Window], window: &Window, shot: &Screenshot) -> Result<Outcome> {
-    let mut image = call.backend.capture.window(window, soon())?;
+    let (image, _) = call.masked(windows, || call.backend.capture.window(window, soon()))?;
     let in_front = || windows.iter().take_while(|other| other.id != window.id).filter(|other| !other.minimized);
     let covered = image.from_screen
         && in_front().any(|other| other.unplaced || other.bounds.intersection(window.bounds).is_some());
-    if image.from_screen {
-        mask(call, &mut image, windows);
-    }
     let frame = shot.region.and_then(|_| call.memory().frames.latest(Source::Window(window.into())));
     let frame = frame.map(|frame| frame.following(window)).transpose()?;
     let mut outcome = finish(call, image, (Source::Window(window.into()), window.bounds), frame, Some(window), shot)?;
@@ -71,22 +66,6 @@ pub fn of_window(call: &Call, windows: &[Window], window: &Window, shot: &Screen
         call.memory().observe(window);
     }
     Ok(Outcome { window: Some(call.info(window)), ..outcome })
-}
-
-/// Paints over what shows of denied windows, and tells whether there were any.
-fn mask(call: &Call, image: &mut Image, windows: &[Window]) -> bool {
-    let showing = || windows.iter().rev().filter(|window| !window.minimized);
-    let mut original = None;
-    for window in showing().skip_while(|window| call.policy.allows(window)) {
-        let original: &Vec<u8> = original.get_or_insert_with(|| image.rgb.clone());
-        if !call.policy.allows(window) {
-            let area = if window.unplaced { image.area } else { framed(window) };
-            picture::pixels_of(image, area).into_iter().for_each(|pixels| picture::fill(image, pixels, MASK));
-        } else if let Some(pixels) = picture::pixels_of(image, window.bounds).filter(|_| !window.unplaced) {
-            picture::rows(image, pixels).for_each(|row| image.rgb[row.clone()].copy_from_slice(&original[row]));
-        }
-    }
-    original.is_some()
 }
 
 /// Zooms, sizes, marks and encodes an image, and files its frame. `latest` is the frame that a region refers to.
@@ -120,15 +99,16 @@ fn finish(
     if let Some(window) = marked.filter(|_| shot.marks == Some(true)) {
         legend = draw_marks(call, window, &mut image)?;
     }
-    let mut bytes = picture::encode(&image, format)?;
-    while bytes.len() > DEFAULT_BYTES && shot.max_size.is_none() {
+    let room = if shot.max_size.is_none() { DEFAULT_BYTES } else { usize::MAX };
+    let mut bytes = picture::encode(&image, format, room)?;
+    while bytes.len() > room {
         if shot.format.is_none() && format == Format::Png {
             format = Format::Jpeg;
         } else {
             edge = (f64::from(edge) * (DEFAULT_BYTES as f64 / bytes.len() as f64).sqrt().min(0.9)) as u32;
             image = picture::resize(image, edge)?;
         }
-        bytes = picture::encode(&image, format)?;
+        bytes = picture::encode(&image, format, room)?;
     }
     let Image { width, height, area, .. } = image;
     let frame = if shot.peek == Some(true) {

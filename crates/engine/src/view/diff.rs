@@ -8,6 +8,9 @@ use super::print::{Printer, SHOWN_STATES, VALUE_PREVIEW, shown_states, shown_val
 use super::trim::Item;
 use crate::locate::focused;
 
+/// How far on a rebuilt row is looked for.
+const NEARBY: usize = 16;
+
 pub enum Change<'a> {
     /// With how many added ancestors it has.
     Added(&'a Item<'a>, usize),
@@ -35,11 +38,37 @@ impl Change<'_> {
     pub fn weight(&self) -> Weight {
         match self {
             Change::Altered(_, new) if new.node.role == Role::Progress => Weight::None,
+            Change::Altered(old, new) if is_words(new) && is_tick(&old.label, &new.label) => Weight::None,
+            Change::Altered(old, new) if old.node.id != new.node.id && !is_words(new) => Weight::Structure,
             Change::Focused(_) => Weight::Focus,
             Change::Altered(..) => Weight::Content,
             _ => Weight::Structure,
         }
     }
+}
+
+fn is_words(item: &Item) -> bool {
+    matches!(item.node.role, Role::Text | Role::Paragraph)
+}
+
+/// Whether two texts differ only in a time such as `12:04` or `1:02:59`, and that by a tick or two.
+fn is_tick(old: &str, new: &str) -> bool {
+    let in_time = |character: char| character.is_ascii_digit() || character == ':';
+    let count = |time: &str| {
+        let mut parts = time.trim_matches(':').split(':');
+        let first: u16 = parts.next()?.parse().ok()?;
+        let sixtieths = |all: u64, part: &str| {
+            let part = part.parse::<u64>().ok().filter(|number| part.len() == 2 && *number < 60)?;
+            all.checked_mul(60)?.checked_add(part)
+        };
+        time.trim_matches(':').contains(':').then(|| parts.try_fold(u64::from(first), sixtieths))?
+    };
+    let ticked = |(old, new): (&str, &str)| count(old).zip(count(new)).is_some_and(|(old, new)| old.abs_diff(new) <= 2);
+    let numbers = |text| str::split(text, move |character| !in_time(character)).filter(|run| !run.is_empty());
+    old != new
+        && old.replace(in_time, "") == new.replace(in_time, "")
+        && numbers(old).count() == numbers(new).count()
+        && numbers(old).zip(numbers(new)).all(|pair| pair.0 == pair.1 || ticked(pair))
 }
 
 type Places<'a> = HashMap<&'a NodeId, &'a Item<'a>>;
@@ -87,8 +116,15 @@ impl<'a> Comparison<'a> {
         let rank: HashMap<_, _> = kept.iter().enumerate().map(|(rank, child)| (&child.node.id, rank)).collect();
         let (mut previous, mut last_rank) = (None, 0);
         for new in &new_parent.children {
-            // Toolkits often rebuild a label rather than change it.
-            let replaced = || gone.pop_front_if(|old| old.node.role == new.node.role && new.node.role == Role::Text);
+            // Toolkits often rebuild a label rather than change it, and all rows of a list rather than one.
+            let replaced = || match new.node.role {
+                role if is_words(new) => gone.pop_front_if(|old| old.node.role == role),
+                role @ (Role::Row | Role::Item) => {
+                    let is_it = |old: &&Item| old.node.role == role && old.label == new.label;
+                    gone.iter().take(NEARBY).position(is_it).and_then(|at| gone.remove(at))
+                }
+                _ => None,
+            };
             let old = self.old.get(&new.node.id).copied().or_else(replaced);
             let old_rank = rank.get(&new.node.id).copied();
             self.changes.extend(match old {

@@ -6,13 +6,17 @@ use deskhand_core::{Node, Omitted, Role, States};
 
 use super::text::{brief, head, quote, tail, word};
 use super::trim::{Item, cells};
+use crate::locate::focused;
 use crate::refs::{Refs, WindowKey};
 
 /// Characters of a value that a tree shows.
 pub const VALUE_PREVIEW: usize = 200;
-const LABEL_PREVIEW: usize = 600;
+pub const LABEL_PREVIEW: usize = 600;
 /// The least that a subtree gets before later siblings go without.
 const FAIR_SHARE: usize = 600;
+/// Of more blank elements in a row than this, the first few stand for the rest.
+const BLANK_RUN: usize = 8;
+const BLANKS_SHOWN: usize = 3;
 
 /// The states that a line shows, by the names that selectors use too.
 pub const SHOWN_STATES: [(States, &str); 14] = [
@@ -54,11 +58,13 @@ pub struct Printer<'a> {
     pub out: String,
     pub truncated: bool,
     last_actions: Option<(Role, Vec<String>)>,
+    /// A field has the focus. Qt then also marks the buttons that pass theirs on to it.
+    field_focused: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(refs: &'a mut Refs, window: WindowKey) -> Self {
-        Self { refs, window, out: String::new(), truncated: false, last_actions: None }
+        Self { refs, window, out: String::new(), truncated: false, last_actions: None, field_focused: false }
     }
 
     pub fn number(&mut self, item: &Item) -> u64 {
@@ -91,7 +97,11 @@ impl<'a> Printer<'a> {
                 unshown => line += &rest(unshown),
             }
         }
-        for (_, name) in SHOWN_STATES.iter().filter(|(state, _)| shown_states(node).contains(*state)) {
+        let mut states = shown_states(node);
+        if self.field_focused && node.role.is_pressed() {
+            states.remove(States::FOCUSED);
+        }
+        for (_, name) in SHOWN_STATES.iter().filter(|(state, _)| states.contains(*state)) {
             let _ = write!(line, " ({name})");
         }
         line += &notes(node, number);
@@ -112,7 +122,11 @@ impl<'a> Printer<'a> {
 
     /// All below `root`, from its child `skip` on, down to `levels`, in about `budget` bytes.
     pub fn tree(&mut self, root: &Item, skip: usize, levels: usize, budget: usize) {
+        self.field_focused = focused(root.node).is_some_and(|node| node.role.holds_text());
         self.children(root, 0, skip, levels, budget);
+        if let Some(advice) = canvas_advice(root.node) {
+            self.push("", 0, advice);
+        }
         if root.node.omitted.is_some() {
             let number = self.number(root);
             self.truncated = true;
@@ -127,23 +141,47 @@ impl<'a> Printer<'a> {
         let share = fair_share(&sizes, budget).max(FAIR_SHARE);
         // A subtree overshoots its share by a line or two, which must not cost its siblings theirs.
         let end = self.out.len() + budget + if share > FAIR_SHARE { FAIR_SHARE } else { 0 };
-        for (index, child) in children.iter().enumerate() {
-            if levels == 0 || self.out.len() >= end {
-                let how = if item.node.role == Role::Window {
-                    String::new()
-                } else {
-                    format!(" target=e{}", self.number(item))
-                };
-                let more = format!("… {} more; observe{how} offset={}", children.len() - index, skip + index);
-                self.truncated = true;
-                return self.push("", depth, &more);
+        let mut index = 0;
+        for run in children.chunk_by(|one, next| is_blank(one) && is_blank(next) && one.node.role == next.node.role) {
+            // With an offset, these are what was asked for.
+            let shown = if skip == 0 && run.len() > BLANK_RUN { BLANKS_SHOWN } else { run.len() };
+            for (at, child) in (index..).zip(&run[..shown]) {
+                if levels == 0 || self.out.len() >= end {
+                    return self.left_out(item, depth, &format!("{} more", children.len() - at), skip + at);
+                }
+                let (line, room) = (self.line(child, 0), share.min(end - self.out.len()));
+                self.push("", depth, &line);
+                let below = if sizes[at] <= room { usize::MAX / 2 } else { room.saturating_sub(line.len()) };
+                self.children(child, depth + 1, 0, levels - 1, below);
             }
-            let (line, room) = (self.line(child, 0), share.min(end - self.out.len()));
-            self.push("", depth, &line);
-            let below = if sizes[index] <= room { usize::MAX / 2 } else { room.saturating_sub(line.len()) };
-            self.children(child, depth + 1, 0, levels - 1, below);
+            if shown < run.len() {
+                self.left_out(item, depth, &format!("{} more like these", run.len() - shown), index + shown);
+            }
+            index += run.len();
         }
     }
+
+    fn left_out(&mut self, parent: &Item, depth: usize, what: &str, offset: usize) {
+        let how =
+            if parent.node.role == Role::Window { String::new() } else { format!(" target=e{}", self.number(parent)) };
+        self.truncated = true;
+        self.push("", depth, &format!("… {what}; observe{how} offset={offset}"));
+    }
+}
+
+/// Whether its line would tell nothing but a role, of something that is no control.
+fn is_blank(item: &Item) -> bool {
+    let node = item.node;
+    let silent = item.label.is_empty() && node.value.is_none() && node.omitted.is_none() && item.children.is_empty();
+    silent && shown_states(node).is_empty() && matches!(node.role, Role::Canvas | Role::Image | Role::Group)
+}
+
+/// For a window whose working area has no elements: a drawing, Gnumeric's sheet, Thunar's icons.
+pub fn canvas_advice(root: &Node) -> Option<&'static str> {
+    let is_mute = |node: &Node| node.role == Role::Canvas && node.is(States::FOCUSABLE) && node.children.is_empty();
+    let advice =
+        "a canvas has no elements for what it draws; take a screenshot, or pick a list view if the app has one";
+    root.walk().any(is_mute).then_some(advice)
 }
 
 /// What is left out below a node, and where a spreadsheet's row lies.

@@ -1,6 +1,7 @@
 //! Keeps of a tree only what helps an agent.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use deskhand_core::{Node, Role, States};
 
@@ -93,8 +94,8 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
     if node.omitted.is_some() || item.children.len() > CROWD || node.is(States::MODAL) {
         return true;
     }
-    let made_of_text =
-        parent.is_control() && !parent.holds_text() || matches!(parent, Row | Cell | Item | Heading | Header);
+    let made_of_text = parent.is_control() && !parent.holds_text()
+        || matches!(parent, Row | Cell | Item | Heading | Header | Paragraph | Text);
     let repeats = item.label == parent_label || made_of_text && parent_label.contains(&*item.label);
     let says_nothing = item.label.is_empty() || repeats;
     let has_state = node.is(States::CHECKABLE | States::CHECKED | States::EDITABLE);
@@ -103,6 +104,7 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
         Group if matches!(&item.children[..], [only] if only.node.role == Group) => has_state,
         Item if item.label.is_empty() && item.children.len() == 1 && !node.is(States::SELECTED) => false,
         Separator | Scrollbar => false,
+        Text if parent == MenuItem && is_shortcut(&item.label) => false,
         // The row's label has the cell's text. A cell with an address shows where the cursor is.
         Cell | Header if parent == Row => match node.value {
             Some(_) => node.is(States::FOCUSED),
@@ -126,8 +128,20 @@ fn helps(item: &Item, parent_label: &str, parent: Role) -> bool {
     }
 }
 
-/// Drops static text that only names the element beside it.
+fn is_shortcut(text: &str) -> bool {
+    let function_key = text.strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok());
+    function_key || ["Ctrl+", "Shift+", "Alt+", "Super+"].iter().any(|modifier| text.starts_with(modifier))
+}
+
+/// Drops static text that only names the element beside it or, ending in a colon, a control among its siblings.
 fn drop_labels(items: &mut Vec<Item>) {
+    let is_caption = |item: &Item| item.label.ends_with(':');
+    let captions: HashSet<_> = items
+        .iter()
+        .filter(|item| item.node.role.is_control() && is_caption(item))
+        .map(|item| item.label.clone())
+        .collect();
+    items.retain(|item| !(item.node.role == Role::Text && item.children.is_empty() && captions.contains(&item.label)));
     let names = |text: &Item, other: &Item| {
         let bare = |item: &Item| item.label.trim_end_matches([':', ' ']).to_owned();
         text.node.role == Role::Text

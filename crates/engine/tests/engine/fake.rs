@@ -13,6 +13,9 @@ pub type Reaction = Box<dyn FnMut(&mut World) + Send>;
 pub struct World {
     /// Front to back.
     pub windows: Vec<(Window, Node)>,
+    /// The shade of a pixel; white without.
+    pub paint: Option<fn(u32, u32) -> u8>,
+    pub popup: Option<(WindowId, Rect)>,
     pub log: Vec<String>,
     pub toolkit: Toolkit,
     pub private: bool,
@@ -99,6 +102,10 @@ impl Windows for Fake {
         } else {
             Ok(world.windows.iter().map(|(window, _)| window.clone()).collect())
         }
+    }
+
+    fn popups(&self, window: &Window, _: Deadline) -> Result<Vec<Rect>> {
+        Ok(self.0.lock().popup.iter().filter(|(owner, _)| *owner == window.id).map(|(_, area)| *area).collect())
     }
 
     fn displays(&self, _: Deadline) -> Result<Vec<Display>> {
@@ -228,12 +235,16 @@ impl Input for Fake {
 
 impl Capture for Fake {
     fn window(&self, window: &Window, deadline: Deadline) -> Result<Image> {
-        self.screen(window.bounds, deadline)
+        Ok(Image { from_screen: false, ..self.screen(window.bounds, deadline)? })
     }
 
     fn screen(&self, area: Rect, _: Deadline) -> Result<Image> {
         let (width, height) = (area.width as u32, area.height as u32);
-        Ok(Image { width, height, rgb: vec![255; (3 * width * height) as usize], area, from_screen: false })
+        let rgb = match self.0.lock().paint {
+            Some(paint) => (0..width * height).flat_map(|at| [paint(at % width, at / width); 3]).collect(),
+            None => vec![255; (3 * width * height) as usize],
+        };
+        Ok(Image { width, height, rgb, area, from_screen: true })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Pixels and their frames.
 
+use deskhand_core::command::Format;
 use deskhand_core::{Code, Node, Rect, Role};
 use deskhand_engine::{Policy, Takeover};
 use serde_json::json;
@@ -62,4 +63,17 @@ fn by_default_an_image_fits_what_models_accept() {
     desk.world().windows[1].0.bounds = Rect::new(0, 0, 40, 4000);
     let image = desk.agent().call("screenshot", json!({"window": "editor", "format": "JPG"})).unwrap().image.unwrap();
     assert_eq!((image.width, image.height, &image.data[..4]), (20, 2000, "/9j/"));
+}
+
+#[test]
+fn a_grid_stays_a_png_and_noise_becomes_a_jpeg_under_a_megabyte() {
+    let grid: fn(u32, u32) -> u8 = |_, y| if y % 6 == 0 { 100 } else { 255 };
+    let noise: fn(u32, u32) -> u8 = |x, y| ((x * 7919 + y * 104_729).wrapping_pow(3) >> 13) as u8;
+    for (paint, format) in [(grid, Format::Png), (noise, Format::Jpeg)] {
+        let desk = Desk::new();
+        desk.world().windows[1].0.bounds = Rect::new(0, 0, 1200, 900);
+        desk.world().paint = Some(paint);
+        let image = desk.agent().call("screenshot", json!({"window": "editor"})).unwrap().image.unwrap();
+        assert_eq!((image.format, image.data.len() < 1_000_000), (format, true));
+    }
 }

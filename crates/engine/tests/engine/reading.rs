@@ -1,11 +1,11 @@
 //! What an agent reads.
 
-use deskhand_core::{Code, Node, Role, Rows, limits};
+use deskhand_core::{Code, Node, NodeId, Role, Rows, States, limits};
 use deskhand_engine::Policy;
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::desk::{Desk, dialog, holding, node, window};
+use crate::desk::{Desk, dialog, holding, node, unnamed, window, with};
 
 #[test]
 fn a_tree_has_only_what_helps() {
@@ -167,4 +167,64 @@ fn a_wait_ends_when_its_thing_comes_or_goes_and_a_timeout_says_what_was_seen() {
     let pid = desk.world().windows[1].0.pid;
     desk.world().frozen = Some(pid);
     agent.refused("wait", json!({"text": "saved", "gone": true, "timeout": 0}), Code::Timeout);
+}
+
+#[test]
+fn what_real_apps_repeat_is_said_once() {
+    let desk = Desk::new();
+    let swatches = (0..100).map(|number| unnamed(Role::Canvas, &format!("swatch {number}")));
+    let children = vec![
+        Node { name: "Find:".into(), ..node(Role::Text, "caption") },
+        with(Role::Textarea, "Page", States::FOCUSED, None),
+        with(Role::Button, "UTF-8", States::FOCUSED, None),
+        node(Role::Combobox, "Find:"),
+        holding(node(Role::MenuItem, "Print"), vec![node(Role::Text, "Ctrl+P")]),
+        holding(node(Role::Paragraph, "See the docs."), vec![node(Role::Text, "See the "), node(Role::Link, "docs")]),
+        holding(node(Role::Table, "Palette"), swatches.collect()),
+    ];
+    desk.world().windows.push(window(5, "paint", "Drawing", children));
+    let client = desk.client(Policy::default());
+    assert_snapshot!(client.text("observe", json!({"window": "paint"})), @r#"
+    window w1 "Drawing" app=paint state=s1
+    - textarea "Page" [ref=e1] (focused)
+    - button "UTF-8" [ref=e2]
+    - combobox "Find:" [ref=e3]
+    - menuitem "Print" [ref=e4]
+    - paragraph "See the docs." [ref=e5]
+      - link "docs" [ref=e6]
+    - table "Palette" [ref=e7]
+      - canvas [ref=e8]
+      - canvas [ref=e9]
+      - canvas [ref=e10]
+      … 97 more like these; observe target=e7 offset=3
+    "#);
+    assert_eq!(client.text("observe", json!({"target": "e7", "offset": 3})).matches("- canvas").count(), 97);
+}
+
+#[test]
+fn a_window_without_elements_or_a_menu_bar_names_the_next_step() {
+    let desk = Desk::new();
+    let children = vec![node(Role::Button, "Main Menu"), with(Role::Canvas, "Icons", States::FOCUSABLE, None)];
+    desk.world().windows.push(window(5, "files", "Home", children));
+    let client = desk.client(Policy::default());
+    assert!(client.text("observe", json!({"window": "files"})).contains("take a screenshot, or pick a list view"));
+    assert!(client.refused("click", json!({"target": "a.txt", "timeout": 0}), Code::NotFound).contains("list view"));
+    let missing = client.refused("menu", json!({"path": ["Quit"]}), Code::NotFound);
+    assert!(missing.ends_with("- button \"Main Menu\" [ref=e1]"), "{missing}");
+}
+
+#[test]
+fn a_list_that_was_rebuilt_shows_which_row_is_gone() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    let mut world = desk.world();
+    let rows = &mut world.node("Files").children;
+    rows.remove(0);
+    rows[0].id = NodeId::new("rebuilt".to_owned());
+    drop(world);
+    assert_snapshot!(agent.text("observe", json!({"since": "s1"})), @r#"
+    window w1 "notes.txt" app=editor state=s2
+    ~ - row "b.txt" [ref=e16] (was e13)
+    - - row "a.txt" [ref=e11] and 1 inside
+    "#);
 }

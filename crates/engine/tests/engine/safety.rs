@@ -1,7 +1,7 @@
 //! The person stays in charge.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use deskhand_core::{Answer, Code, Role, Sent, Toolkit, limits};
+use deskhand_core::{Answer, Code, Rect, Role, Sent, Toolkit, WindowId, limits};
 use deskhand_engine::{Policy, StopSwitch, Takeover};
 use serde_json::{Value, json};
 
@@ -57,6 +57,8 @@ fn a_denied_app_is_shut_by_every_door() {
         [Policy { deny: names(" Editor"), ..Policy::default() }, Policy { allow: names("MAIL"), ..Policy::default() }]
     {
         let desk = Desk::new();
+        // Its menu reaches over the allowed window.
+        desk.world().popup = Some((WindowId(1), Rect::new(450, 300, 200, 200)));
         let client = desk.client(policy);
         let reads =
             ["observe", "screenshot", "wait", "find", "inspect"].map(|tool| (tool, json!({"window": "editor"})));
@@ -71,7 +73,9 @@ fn a_denied_app_is_shut_by_every_door() {
         png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().next_frame(&mut pixels).unwrap();
         let shade = |x: usize, y: usize| pixels[3 * (960 * y + x)];
         assert_eq!([shade(100, 100), shade(499, 399), shade(300, 80), shade(700, 200)], [64, 64, 64, 255]);
+        assert_eq!([shade(620, 350), shade(550, 480), shade(660, 350)], [64, 64, 255]);
         client.refused("click", json!({"x": 300, "y": 200}), Code::NotAllowed);
+        client.refused("click", json!({"x": 620, "y": 350}), Code::NotAllowed);
         client.refused("drag", json!({"path": [[700, 200], [300, 200]]}), Code::NotAllowed);
         client.refused("inspect", json!({"point": [300, 200]}), Code::NotAllowed);
 

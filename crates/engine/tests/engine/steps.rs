@@ -1,11 +1,11 @@
 //! Actions: their routes, their replies, and what they refuse.
 
-use deskhand_core::{Code, Role, Sent, States, Toolkit};
+use deskhand_core::{Code, Node, Role, Sent, States, Toolkit};
 use deskhand_engine::Policy;
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::desk::{Desk, dialog, node, window};
+use crate::desk::{Desk, dialog, holding, node, unnamed, window, with};
 
 #[test]
 fn a_reply_tells_what_changed_or_that_nothing_did() {
@@ -62,7 +62,7 @@ fn refs_are_checked_just_before_the_action() {
     agent.refused("menu", json!({"path": ["File", "Print"]}), Code::NotActionable);
     desk.world().node("Wrap").states.insert(States::OFFSCREEN);
     agent.refused("click", json!({"target": wrap}), Code::NotActionable);
-    desk.world().windows[1].1.children.push(crate::desk::with(Role::Dialog, "Cookies", States::MODAL, None));
+    desk.world().windows[1].1.children.push(with(Role::Dialog, "Cookies", States::MODAL, None));
     assert!(agent.refused("click", json!({"target": "textarea"}), Code::NotActionable).contains("Cookies"));
     assert_eq!(desk.log(), [""; 0]);
 }
@@ -88,10 +88,10 @@ fn what_happened_between_calls_comes_with_the_next_reply() {
 }
 
 #[test]
-fn a_ticking_clock_is_not_taken_for_the_effect() {
+fn a_label_that_changes_by_itself_is_not_taken_for_the_effect() {
     let desk = Desk::new();
     let agent = desk.agent();
-    desk.world().node("Ready").name = "12:00:01".into();
+    desk.world().node("Ready").name = "Frame 1".into();
     desk.on("Save", |world| world.node("Ready").name += "0");
     for _ in 0..2 {
         assert_eq!(agent.call("click", json!({"target": "Save"})).unwrap().changed, Some(false));
@@ -218,4 +218,39 @@ fn a_line_end_stays_a_key_where_the_words_are_pasted() {
     desk.agent().text("type", json!({"text": "news\n"}));
     let log = desk.log().join("; ").to_lowercase();
     assert!(log.split_once("news").is_some_and(|(_, later)| later.contains("return")), "{log}");
+}
+
+#[test]
+fn a_clocks_first_tick_is_not_taken_for_the_effect_but_a_jump_is() {
+    let times = [
+        ("12:00:59", "12:01:00", false),
+        ("Mon 9:59 PM", "Mon 10:00 PM", false),
+        ("0:10 / 3:20", "0:09 / 3:20", false),
+        ("0:10 / 3:20", "0:40 / 3:20", true),
+        ("Saved 12:00", "Failed 12:01", true),
+        ("3 at 12:00", "4 at 12:01", true),
+        ("Count: 1", "Count: 2", true),
+    ];
+    for (before, after, is_effect) in times {
+        let desk = Desk::new();
+        desk.world().node("Ready").name = before.into();
+        desk.on("Save", move |world| world.node("Ready").name = after.into());
+        assert_eq!(desk.agent().call("click", json!({"target": "Save"})).unwrap().changed, Some(is_effect), "{after}");
+    }
+}
+
+#[test]
+fn an_entry_that_is_scrolled_out_of_its_menu_is_picked_and_a_hidden_one_is_not() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    desk.on("sent -Right", |world| {
+        let away = |name| with(Role::MenuItem, name, States::OFFSCREEN, None);
+        let entries = vec![node(Role::MenuItem, "First"), away("Last"), Node { bounds: None, ..away("Hidden") }];
+        world.windows[1].1.children.push(holding(unnamed(Role::Menu, "popup"), entries));
+    });
+    desk.on("Last", |world| drop(world.windows[1].1.children.pop()));
+    agent.text("click", json!({"target": "Save", "button": "right", "menu": ["Last"]}));
+    assert_eq!(desk.log().pop().unwrap(), "Last Perform(\"press\")");
+    let hidden = agent.call("click", json!({"target": "Save", "button": "right", "menu": ["Hidden"]})).unwrap_err();
+    assert_eq!(hidden.code, Code::NotFound);
 }

@@ -22,6 +22,10 @@ impl Windows for XWindows {
         Ok(self.0.server.windows()?)
     }
 
+    fn popups(&self, window: &Window, _deadline: Deadline) -> deskhand_core::Result<Vec<Rect>> {
+        Ok(self.0.server.popups(xid(window))?.into_iter().map(|popup| popup.bounds).collect())
+    }
+
     fn displays(&self, _deadline: Deadline) -> deskhand_core::Result<Vec<Display>> {
         Ok(self.0.server.displays()?)
     }

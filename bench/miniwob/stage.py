@@ -20,16 +20,8 @@ TIME_LIMIT_S = 120
 LOAD_LIMIT_S = 90
 SCRIPT = f"<script>{Path(__file__).with_name('episode.js').read_text()}</script>".encode()
 CHROMIUM_FLAGS = [
+    *(Path(__file__).parents[2] / "crates/testkit/fixtures/chromium.flags").read_text().splitlines(),
     "--force-renderer-accessibility",
-    "--no-first-run",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--password-store=basic",
-    "--test-type",
     "--lang=en-US",
     "--window-size=520,480",
     *(["--no-sandbox"] if os.geteuid() == 0 else []),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use crate::command::Command;
+use crate::command::{Command, ControlAction};
 use crate::{Code, Result, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,6 +146,16 @@ impl Command {
         serde_json::from_value(json!({"tool": tool, "args": clean})).map_err(|error| invalid(error.to_string()))
     }
 
+    /// Whether it may change the desktop, so that a stop or a read-only policy refuses it.
+    pub fn acts(&self) -> bool {
+        match self {
+            Command::Clipboard(clipboard) => clipboard.text.is_some() || clipboard.clear == Some(true),
+            Command::Control(control) => control.action == Some(ControlAction::Acquire),
+            Command::Menu(menu) => menu.path.is_some() && menu.list != Some(true),
+            _ => self.effect() == Effect::Acts,
+        }
+    }
+
     /// The arguments that are present, in the form that [`Command::parse`] reads.
     pub fn arguments(&self) -> Map<String, Value> {
         let mut arguments: Map<_, _> = serde_json::from_value(json!(self)["args"].take()).unwrap_or_default();
@@ -158,8 +168,8 @@ fn longest(argument: &str) -> usize {
     if matches!(argument, "text" | "value" | "code") { limits::TEXT } else { limits::WORDS }
 }
 
-fn excerpt(text: &str) -> String {
-    text.chars().take(40).collect()
+fn excerpt(text: &str) -> &str {
+    crate::text::head(text, 40)
 }
 
 /// Makes `value` fit `schema`, or says what it must be. It never quotes the value, which may be a password.

@@ -28,6 +28,12 @@ macro_rules! commands {
                     $(Self::$variant(_) => $name,)*
                 }
             }
+
+            pub(crate) fn effect(&self) -> Effect {
+                match self {
+                    $(Self::$variant(_) => Effect::$effect,)*
+                }
+            }
         }
 
         pub(crate) fn specs() -> Vec<Spec> {

@@ -35,6 +35,17 @@ pub struct Check {
     pub detail: String,
 }
 
+impl Check {
+    pub fn new(name: &str, ok: bool, detail: impl Into<String>) -> Self {
+        Self { name: name.into(), ok, detail: detail.into() }
+    }
+
+    /// With `found` as its detail if it is ok, and else with `mend`.
+    pub fn either(name: &str, ok: bool, found: &str, mend: &str) -> Self {
+        Self::new(name, ok, if ok { found } else { mend })
+    }
+}
+
 pub trait Host: Send + Sync {
     /// The installed apps that the system's launcher shows.
     fn apps(&self, deadline: Deadline) -> Result<Vec<App>>;

@@ -114,7 +114,7 @@ impl Chord {
         };
         let dashed = || split('-').ok().filter(|keys| keys[0].is_modifier());
         let mut keys = split('+').or_else(|word| dashed().ok_or(word)).map_err(|word| {
-            let word: String = word.trim().chars().take(40).collect();
+            let word = crate::text::head(word.trim(), 40);
             Code::InvalidArgument.because(format!(
                 "{word:?} is not a key; write keys like ctrl+s, Return, Page_Down, F5 or shift+Tab, and enter text \
                  with `type`"

@@ -24,6 +24,21 @@ impl Deadline {
     pub fn passed(self) -> bool {
         self.left().is_zero()
     }
+
+    /// This deadline, or `wait` from now if that is earlier.
+    pub fn within(self, wait: Duration) -> Self {
+        self.min(Self::after(wait))
+    }
+
+    /// Looks until `look` gives a value, for states that no event announces. It looks at least once.
+    pub fn poll<T>(self, pause: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+        loop {
+            match look() {
+                None if !self.passed() => std::thread::sleep(pause.min(self.left())),
+                found => return found,
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize, JsonSchema)]

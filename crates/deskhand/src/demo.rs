@@ -1,6 +1,5 @@
 //! `deskhand demo`: writes and saves a note in Mousepad, and shows each call with the reply that an agent would read.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::options::Options;
 use crate::shutdown::internal;
+use crate::terminal::say;
 
 const NOTE: &str = "Dinner at the naïve café in 東京 🙂";
 
@@ -47,9 +47,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let options = Options { desktop: options.desktop.clone().or(Some("private".into())), ..options.clone() };
     let (driver, file) = (options.driver("the demo")?, folder.path().join("dinner plans.txt"));
-    // A reader such as `head` may go at any time.
-    let say = |text: String| drop(writeln!(std::io::stdout(), "{text}"));
-    say("The task: write a note in Mousepad and save it, on a private desktop that you do not see.".into());
+    say("The task: write a note in Mousepad and save it, on a private desktop that you do not see.");
     let mut bytes = 0;
     for (purpose, tool, arguments) in steps(&file) {
         say(format!("\n# {purpose}\n> {tool} {arguments}"));
@@ -71,6 +69,6 @@ pub fn run(options: &Options) -> Result<()> {
         }
         other => return Err(Code::Internal.because(format!("the saved file is wrong: {other:?}")).sent(Sent::Yes)),
     }
-    say("Next: `deskhand doctor` checks your own desktop, and `deskhand mcp` serves these tools to an agent.".into());
+    say("Next: `deskhand doctor` checks your own desktop, and `deskhand mcp` serves these tools to an agent.");
     Ok(())
 }

@@ -9,6 +9,7 @@ use deskhand_desktop::{Lifetime, Named, Private, Size};
 use serde_json::json;
 
 use crate::options::Options;
+use crate::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +49,7 @@ enum Action {
 
 pub fn run(args: Args, options: &Options) -> Result<()> {
     let chosen = |name: Option<String>| name.or(options.desktop.clone()).unwrap_or("default".into());
-    let say = |data: serde_json::Value, text: String| println!("{}", if args.json { data.to_string() } else { text });
+    let report = |data: serde_json::Value, text: String| say(if args.json { data.to_string() } else { text });
     match args.action {
         Action::Start { name, size, attached } => {
             let lifetime = if attached { Lifetime::Owned } else { Lifetime::UntilStopped };
@@ -59,7 +60,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
                 return Err(Code::InvalidArgument.because(format!("desktop {name} already runs; choose another name")));
             }
             let state = if started.is_new() { "started" } else { "already running:" };
-            say(json!(desktop), format!("{state} {}; drive it with --desktop {}", describe(desktop), desktop.name));
+            report(json!(desktop), format!("{state} {}; drive it with --desktop {}", describe(desktop), desktop.name));
             if attached {
                 let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
             }
@@ -67,7 +68,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         Action::List => {
             let desktops = deskhand_desktop::list()?;
             let lines = desktops.iter().map(describe).reduce(|lines, line| format!("{lines}\n{line}"));
-            say(
+            report(
                 json!(desktops),
                 lines.unwrap_or("no desktop runs; start one with `deskhand desktop start NAME`".into()),
             );
@@ -75,7 +76,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         Action::Stop { name } => {
             let name = chosen(name);
             deskhand_desktop::stop(&name)?;
-            say(json!({ "stopped": name }), format!("stopped {name}"));
+            report(json!({ "stopped": name }), format!("stopped {name}"));
         }
         Action::Env { name } => {
             let variables = variables(&chosen(name))?;
@@ -83,7 +84,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
                 true => format!("unset {name}"),
                 false => format!("export {name}='{}'", value.replace('\'', r"'\''")),
             });
-            say(json!(variables), lines.collect::<Vec<_>>().join("\n"));
+            report(json!(variables), lines.collect::<Vec<_>>().join("\n"));
         }
         Action::Run { name, program } => {
             let error = variables(&name)?.apply(&mut Command::new(&program[0])).args(&program[1..]).exec();

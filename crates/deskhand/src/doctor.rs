@@ -8,6 +8,7 @@ use deskhand_core::{Capabilities, Check, Code, Context, Result};
 use serde_json::json;
 
 use crate::options::Options;
+use crate::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,10 +23,6 @@ pub struct Args {
     self_test: bool,
 }
 
-fn check(name: &str, ok: bool, detail: impl Into<String>) -> Check {
-    Check { name: name.into(), ok, detail: detail.into() }
-}
-
 /// Fails only if agents cannot read and act here.
 pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     if args.self_test {
@@ -33,30 +30,27 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     }
     #[cfg(target_os = "linux")]
     if let Some(done) = args.helper.run()? {
-        println!("{done}");
+        say(done);
         return Ok(ExitCode::SUCCESS);
     }
     let (ready, mut checks) = match status(options) {
         Ok(status) => (is_ready(&status), describe(status)),
-        Err(error) => (false, vec![check("desktop", false, error.message)]),
+        Err(error) => (false, vec![Check::new("desktop", false, error.message)]),
     };
     checks.extend(private_desktops());
     if args.json {
-        println!("{}", json!({"version": env!("CARGO_PKG_VERSION"), "ready": ready, "checks": checks}));
+        say(json!({"version": env!("CARGO_PKG_VERSION"), "ready": ready, "checks": checks}));
     } else {
-        println!("deskhand {}", env!("CARGO_PKG_VERSION"));
+        say(format!("deskhand {}", env!("CARGO_PKG_VERSION")));
         let width = checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
         for Check { name, ok, detail } in &checks {
-            println!("{}  {name:width$}  {detail}", if *ok { "ok" } else { "NO" });
+            say(format!("{}  {name:width$}  {detail}", if *ok { "ok" } else { "NO" }));
         }
-        println!(
-            "{}",
-            if ready {
-                "Agents can read and act here."
-            } else {
-                "Agents cannot work here yet: see the lines marked NO."
-            }
-        );
+        say(if ready {
+            "Agents can read and act here."
+        } else {
+            "Agents cannot work here yet: see the lines marked NO."
+        });
     }
     Ok(if ready { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -75,12 +69,14 @@ fn describe(status: Status) -> Vec<Check> {
     let desktop = status.desktop;
     let whose = if desktop.private { "private" } else { "yours" };
     let notice = desktop.notice.map(|notice| format!("; {notice}")).unwrap_or_default();
-    let mut checks = vec![check("desktop", true, format!("{} {} ({whose}){notice}", desktop.platform, desktop.id))];
+    let mut checks =
+        vec![Check::new("desktop", true, format!("{} {} ({whose}){notice}", desktop.platform, desktop.id))];
     checks.extend(abilities(desktop.capabilities));
     checks.extend(status.checks);
-    checks
-        .extend(status.stopped.then(|| check("stop switch", false, "all clients are stopped; run `deskhand resume`")));
-    checks.extend(status.locked.then(|| check("screen", false, "it is locked; unlock it")));
+    checks.extend(
+        status.stopped.then(|| Check::new("stop switch", false, "all clients are stopped; run `deskhand resume`")),
+    );
+    checks.extend(status.locked.then(|| Check::new("screen", false, "it is locked; unlock it")));
     checks
 }
 
@@ -88,7 +84,7 @@ fn abilities(can: Capabilities) -> impl Iterator<Item = Check> {
     let all = deskhand_engine::abilities(can);
     [("works", true), ("missing", false)].into_iter().filter_map(move |(name, ok)| {
         let words: Vec<_> = all.iter().filter(|(has, _)| *has == ok).map(|(_, words)| *words).collect();
-        (!words.is_empty()).then(|| check(name, ok, words.join(", ")))
+        (!words.is_empty()).then(|| Check::new(name, ok, words.join(", ")))
     })
 }
 
@@ -97,8 +93,10 @@ fn private_desktops() -> Option<Check> {
     use deskhand_desktop::{Lifetime, Private, Size};
     let began = std::time::Instant::now();
     Some(match Private::start(None, Size::default(), Lifetime::Owned) {
-        Ok(_desktop) => check("private desktops", true, format!("one started in {} ms", began.elapsed().as_millis())),
-        Err(error) => check("private desktops", false, error.message),
+        Ok(_desktop) => {
+            Check::new("private desktops", true, format!("one started in {} ms", began.elapsed().as_millis()))
+        }
+        Err(error) => Check::new("private desktops", false, error.message),
     })
 }
 

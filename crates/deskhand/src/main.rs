@@ -1,5 +1,7 @@
 //! Lets AI agents read and operate desktop apps while the person keeps working.
 
+#![deny(clippy::print_stdout, reason = "it panics when the reader has gone; use `say`")]
+
 mod cli;
 mod daemon;
 mod demo;
@@ -12,6 +14,8 @@ mod platform;
 mod self_test;
 mod setup;
 mod shutdown;
+mod terminal;
+mod token;
 mod traces;
 #[cfg(target_os = "linux")]
 mod view;
@@ -25,6 +29,7 @@ use deskhand_core::{Result, catalog, home};
 use deskhand_engine::StopSwitch;
 
 use crate::options::Options;
+use crate::terminal::{printable, say};
 
 /// What the binary does besides the tools, which come from the catalog.
 #[derive(Subcommand)]
@@ -76,19 +81,18 @@ impl Job {
             Job::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut program(), "deskhand", &mut script);
-                // A reader such as `head` may go at any time.
-                let _ = std::io::Write::write_all(&mut std::io::stdout(), &script);
+                say(String::from_utf8_lossy(&script).trim_end());
             }
-            Job::Skill => print!("{}", include_str!("../../../skills/deskhand/SKILL.md")),
+            Job::Skill => say(include_str!("../../../skills/deskhand/SKILL.md").trim_end().replace('\r', "")),
             Job::Stop => {
                 StopSwitch::new(&home::root()?).stop()?;
                 wsl::switch("stop")?;
-                println!("stopped: no client can act until you run `deskhand resume`");
+                say("stopped: no client can act until you run `deskhand resume`");
             }
             Job::Resume => {
                 let was_stopped = StopSwitch::new(&home::root()?).resume()?;
                 wsl::switch("resume")?;
-                println!("{}", if was_stopped { "resumed" } else { "nothing was stopped" });
+                say(if was_stopped { "resumed" } else { "nothing was stopped" });
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -121,7 +125,7 @@ fn main() -> ExitCode {
         let ended = dispatch();
         deskhand_trace::finish();
         ended.unwrap_or_else(|error| {
-            eprintln!("{}", cli::printable(&error.to_string()));
+            eprintln!("{}", printable(&error.to_string()));
             ExitCode::FAILURE
         })
     })

@@ -8,6 +8,7 @@ use deskhand_trace::replay::{self, Language};
 use deskhand_trace::{Trace, pages};
 
 use crate::options::Options;
+use crate::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,12 +35,12 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
             _ => return Err(Code::InvalidArgument.because(format!("{file:?} must end in .html, .mjs, .js or .py"))),
         };
         write_private(file, &content)?;
-        println!("saved {} steps as {}", trace.steps(), file.display());
+        say(format!("saved {} steps as {}", trace.steps(), file.display()));
     }
     if args.save.is_empty() {
         let page = trace.folder().join("trace.html");
         write_private(&page, &pages::trace(&trace))?;
-        println!("{} steps are in {}", trace.steps(), page.display());
+        say(format!("{} steps are in {}", trace.steps(), page.display()));
         browse(&page);
     }
     Ok(())

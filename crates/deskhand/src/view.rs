@@ -18,9 +18,10 @@ use deskhand_trace::{Feed, pages};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::mcp::http::{bears, random_token};
 use crate::options::Options;
 use crate::shutdown::{self, Running, internal};
+use crate::terminal::say;
+use crate::token::{bears, random_token};
 use crate::{platform, traces};
 
 const KEPT_STEPS: usize = 500;
@@ -83,7 +84,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
             Code::InvalidArgument.because(format!("cannot listen on port {}: {error}; leave --port out", args.port))
         })?;
         let address = format!("http://{}/#{}", listener.local_addr().map_err(internal)?, viewer.token);
-        println!("desktop {} is at {address}\nCtrl+C ends the view, and leaves the desktop running", viewer.name);
+        say(format!("desktop {} is at {address}\nCtrl+C ends the view, and leaves the desktop running", viewer.name));
         if !args.no_open {
             // Other users can read a browser's command line, so the token goes through a file.
             let door = own.path().join("view.html");

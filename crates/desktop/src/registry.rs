@@ -75,14 +75,8 @@ fn supervisor(file: &File) -> Option<Pid> {
 }
 
 /// Looks until `look` gives a value. Another process's start and end have no event that all can wait on.
-fn soon<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Deadline::after(services::START_TIME);
-    loop {
-        match look() {
-            None if !deadline.passed() => std::thread::sleep(Duration::from_millis(5)),
-            seen => return seen,
-        }
-    }
+fn soon<T>(look: impl FnMut() -> Option<T>) -> Option<T> {
+    Deadline::after(services::START_TIME).poll(Duration::from_millis(5), look)
 }
 
 /// Waits for a desktop that is still starting.

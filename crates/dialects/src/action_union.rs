@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use crate::screen::{Screen, Sizing, Xy, lacks, notches, toward};
+use crate::screen::{Screen, Sizing, Xy, notches, toward};
 use crate::{Desk, Dialect, Impact, Reply, Tool, need, read, spec};
 
 const TOOL: &str = "computer_use";
@@ -50,7 +50,7 @@ enum Action {
 
 /// The actions that this client can do on this desktop.
 fn offered(desk: Desk) -> Result<Vec<Action>> {
-    let status = desk.run("control", json!({}))?.status.ok_or_else(|| lacks("its status"))?;
+    let status = desk.status()?;
     let Capabilities { capture, pointer_position, real_input, .. } = status.desktop.capabilities;
     let input = real_input && !status.read_only && (status.desktop.private || status.takeover != "never");
     let possible = |action: &Action| match action {

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use deskhand_core::catalog::Spec;
 use deskhand_core::command::Command;
-use deskhand_core::outcome::Outcome;
+use deskhand_core::outcome::{Outcome, Status};
 use deskhand_core::{Answer, Code, Context, Deadline, Driver, Result, text};
 use serde_json::{Map, Value};
 
@@ -105,16 +105,15 @@ impl Desk<'_> {
         self.driver.execute(&Command::parse(tool, arguments)?, self.context)
     }
 
+    fn status(self) -> Result<Status> {
+        self.run("control", Value::Null)?.status.ok_or_else(|| screen::lacks("its status"))
+    }
+
     /// Lets time pass, as a model asked, unless the call is cancelled.
     fn pause(self, seconds: f64) -> Result<()> {
-        let deadline = Deadline::after(Duration::from_secs_f64(seconds));
-        while !deadline.passed() {
-            if self.context.cancel.is_cancelled() {
-                return Err(Code::ControlStopped.because("the call was cancelled"));
-            }
-            std::thread::sleep(deadline.left().min(Duration::from_millis(20)));
-        }
-        Ok(())
+        let cancelled =
+            || self.context.cancel.is_cancelled().then(|| Code::ControlStopped.because("the call was cancelled"));
+        Deadline::after(Duration::from_secs_f64(seconds)).poll(Duration::from_millis(20), cancelled).map_or(Ok(()), Err)
     }
 
     /// Puts a vendor's safety check to the person. Only their yes lets the action go ahead.

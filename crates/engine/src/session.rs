@@ -129,7 +129,7 @@ impl Session {
     fn run(&self, command: &Command, context: &Context, aimed: Option<&RefCell<Aimed>>) -> Result<Outcome> {
         let engine = &self.client.engine;
         *self.client.last_call.lock() = Instant::now();
-        let acts = tools::acts(command);
+        let acts = command.acts();
         if acts && (self.policy.read_only || context.read_only) {
             let why = if self.policy.read_only { "deskhand runs with --read-only" } else { "this run is read-only" };
             return Err(Code::NotAllowed.because(format!("{} changes the desktop, and {why}", command.name())));

@@ -93,7 +93,7 @@ pub fn perform<E: Element>(element: &E, name: &str, deadline: Deadline) -> Resul
     let Some(native) = offered.iter().find(|native| action_name(native) == name) else {
         return Err(Code::Unsupported.because(format!("this element has no action {name:?}; click it")));
     };
-    match element.perform(native, deadline.min(Deadline::after(PATIENCE))) {
+    match element.perform(native, deadline.within(PATIENCE)) {
         // AppKit answers only when the handler returns, which one that shows a menu or a modal dialog does not. The
         // app takes requests in order, so an answer to a later one proves that it took this one.
         Err(Fault::Silent) => match element.values(&["AXRole"], deadline) {

@@ -1,5 +1,6 @@
 //! One element as a node. Its role and name hang on nothing around it, so a read of it alone agrees with the tree.
 
+use deskhand_core::text::head;
 use deskhand_core::{Deadline, Node, NodeId, Read, Role, States};
 
 use crate::ax::{Attributes, Element, Name, Reply, Value, optional};
@@ -55,7 +56,7 @@ pub fn node<E: Element>(element: &E, attributes: &mut Attributes<E>, read: &Read
     if is_text && !attributes.is_secret() {
         unread = read_text(element, attributes, read.max_text, deadline)?;
     }
-    node.name = name(attributes, node.role, deadline).chars().take(read.max_text).collect();
+    node.name = head(&name(attributes, node.role, deadline), read.max_text).into();
     node.states = states(attributes, &node);
     if is_text || node.native_role == "AXComboBox" {
         let editable = optional(element.settable("AXValue", deadline))?;
@@ -63,7 +64,7 @@ pub fn node<E: Element>(element: &E, attributes: &mut Attributes<E>, read: &Read
     }
     if let Some(value) = value(attributes, &node) {
         node.value_rest = unread + value.chars().count().saturating_sub(read.max_text);
-        node.value = Some(value.chars().take(read.max_text).collect());
+        node.value = Some(head(&value, read.max_text).into());
     }
     if node.role == Role::MenuItem && !attributes.elements("AXChildren").is_empty() {
         node.role = Role::Menu;
@@ -71,7 +72,7 @@ pub fn node<E: Element>(element: &E, attributes: &mut Attributes<E>, read: &Read
         node.role = Role::Separator;
     }
     if read.details {
-        node.description = attributes.text("AXHelp").chars().take(read.max_text).collect();
+        node.description = head(attributes.text("AXHelp"), read.max_text).into();
     }
     let may_open = matches!(node.role, Role::Image | Role::Item | Role::Cell | Role::Textfield);
     if read.details || may_open || (node.role == Role::Group && !node.name.is_empty()) {

@@ -29,7 +29,7 @@ impl Grant {
                  Privacy_{pane}\"), then restart {holder}"
             )
         };
-        Check { name: name.into(), ok: granted, detail }
+        Check::new(name, granted, detail)
     }
 }
 

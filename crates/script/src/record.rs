@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use deskhand_core::catalog::{self, Effect};
 use deskhand_core::command::{Command, Format};
 use deskhand_core::outcome::{Outcome, Picture, Route};
 use deskhand_core::{Error, Rect, Result, Sent, limits};
@@ -83,12 +82,8 @@ impl Record {
     }
 
     pub fn begin(&mut self, command: &Command) {
-        self.acting = match command {
-            Command::Menu(menu) => menu.list != Some(true),
-            Command::Clipboard(clipboard) => clipboard.text.is_some() || clipboard.clear == Some(true),
-            Command::Control(_) => false,
-            _ => catalog::all().iter().any(|spec| spec.name == command.name() && spec.effect == Effect::Acts),
-        };
+        // Asking for control sends nothing.
+        self.acting = command.acts() && !matches!(command, Command::Control(_));
     }
 
     /// Steps are told in the engine's words and never by their arguments, which may hold a password.

@@ -215,3 +215,8 @@ fn a_stop_or_a_cancellation_ends_a_script_that_catches_errors() {
         assert!(running.join().unwrap().unwrap_err().message.contains("the script was cancelled"));
     });
 }
+
+#[test]
+fn a_script_that_only_listed_a_menu_has_sent_nothing() {
+    assert_eq!(Client::new().error("await computer.tools.menu({}); throw new Error()").sent, Sent::No);
+}

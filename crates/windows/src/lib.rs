@@ -1,7 +1,10 @@
 //! The Windows backend. All but `os` is free of Windows calls, and is tested on any host.
 
+pub mod bitmap;
 pub mod formats;
+pub mod idle;
 pub mod keys;
+pub mod lines;
 pub mod maths;
 #[cfg(windows)]
 mod os;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use deskhand_core::text::head;
 use deskhand_core::{Code, Deadline, Node, Omitted, Point, Read, Result, Role, Rows, States, limits};
 
 /// Containers take turns at the budget, one child at a time. Nodes come with desktop bounds and whole texts; `origin`
@@ -65,10 +66,7 @@ fn page(node: &mut Node, children: &mut Vec<Node>, read: &Read, first_row: Optio
 }
 
 fn fitted(mut node: Node, read: &Read, origin: Point) -> Node {
-    let cut = |text: &mut String| {
-        let end = text.char_indices().nth(read.max_text).map_or(text.len(), |(end, _)| end);
-        text.split_off(end).chars().count()
-    };
+    let cut = |text: &mut String| text.split_off(head(text, read.max_text).len()).chars().count();
     cut(&mut node.name);
     node.value = node.value.take().filter(|_| !node.is(States::SECRET));
     node.value_rest += node.value.as_mut().map_or(0, cut);

@@ -2,10 +2,10 @@
 
 mod flags;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::*;
@@ -13,13 +13,14 @@ use clap::ArgMatches;
 use deskhand_core::catalog::Spec;
 use deskhand_core::command::Command;
 use deskhand_core::outcome::Picture;
-use deskhand_core::{Answer, Ask, Code, Context, Deadline, Driver, Result, Sent, home, text};
+use deskhand_core::{Ask, Code, Context, Driver, Result, Sent, home};
 use serde_json::json;
 
 pub use flags::subcommand;
 
 use crate::daemon;
 use crate::options::Options;
+use crate::terminal::{prompt, say};
 
 /// How long a screenshot stays in the private folder.
 const KEEP_SCREENSHOTS: Duration = Duration::from_secs(24 * 60 * 60);
@@ -31,14 +32,8 @@ pub fn run(spec: &Spec, matches: &ArgMatches, options: &Options) -> Result<ExitC
         Err(error) if as_json => (json!({"error": error}).to_string(), ExitCode::FAILURE),
         Err(error) => return Err(error),
     };
-    // A reader such as `head` may have gone, which is no failure of the call.
-    let _ = writeln!(std::io::stdout(), "{}", printable(&text));
+    say(text);
     Ok(exit)
-}
-
-/// Text that cannot drive a terminal, whether it came from an app, the clipboard or a script. JSON stays JSON.
-pub fn printable(words: &str) -> String {
-    words.split('\t').map(text::defuse).collect::<Vec<_>>().join("\t")
 }
 
 fn call(spec: &Spec, matches: &ArgMatches, options: &Options, as_json: bool) -> Result<String> {
@@ -81,15 +76,4 @@ fn screenshots() -> Result<PathBuf> {
         }
     }
     Ok(folder)
-}
-
-fn prompt(question: &str, deadline: Deadline) -> Answer {
-    eprint!("{} [y/N] ", printable(question));
-    let (sender, typed) = mpsc::channel();
-    std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
-    match typed.recv_timeout(deadline.left()) {
-        Ok(Some(Ok(line))) if matches!(line.trim().to_lowercase().as_str(), "y" | "yes") => Answer::Granted,
-        Ok(_) => Answer::Denied,
-        Err(_) => Answer::Unanswered,
-    }
 }

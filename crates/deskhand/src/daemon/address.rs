@@ -44,13 +44,10 @@ impl Address {
 
     /// Waits for the daemon that is there to end. No other starts while the file is open.
     pub fn occupy(&self) -> Result<File> {
-        let (file, deadline) = (self.lock_file("lock")?, Deadline::after(PATIENCE));
-        while file.try_lock().is_err() {
-            if deadline.passed() {
-                return Err(self.stuck());
-            }
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        let file = self.lock_file("lock")?;
+        Deadline::after(PATIENCE)
+            .poll(Duration::from_millis(5), || file.try_lock().ok())
+            .ok_or_else(|| self.stuck())?;
         Ok(file)
     }
 

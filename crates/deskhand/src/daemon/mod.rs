@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::address::Address;
 use crate::options::Options;
+use crate::terminal::say;
 use crate::wire::{self, Remote};
 
 /// How long a daemon may take to greet a caller, or to make way for the next daemon.
@@ -58,7 +59,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         greet(&address, &Hello::default())?;
         address.occupy()?;
     } else {
-        server::run(address, options).inspect_err(|error| println!("{}", error.message))?;
+        server::run(address, options).inspect_err(|error| say(&error.message))?;
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ use super::address::Address;
 use super::numbering::{Numbered, Numbering};
 use super::{Hello, build};
 use crate::options::Options;
+use crate::terminal::say;
 use crate::{shutdown, wire};
 
 const IDLE_SECONDS: u64 = 30 * 60;
@@ -47,7 +48,7 @@ pub fn run(address: Address, options: &Options) -> Result<()> {
     let (listener, address) = (address.listen()?, Arc::new(address));
     // Holding on to the first caller's folder would keep it from being removed or unmounted.
     let _ = std::env::home_dir().map(std::env::set_current_dir);
-    println!();
+    say("");
     let (accepting, watched) = (daemon.clone(), address.clone());
     std::thread::spawn(move || {
         for stream in listener.incoming().flatten() {

@@ -74,7 +74,7 @@ pub(super) async fn answer(
             complete(reply)
         }
         Err((call, question)) => {
-            let (handle, asking) = (http::random_token(), ElicitRequest::new(form(&question)));
+            let (handle, asking) = (crate::token::random_token(), ElicitRequest::new(form(&question)));
             let mut waiting = client.questions.0.lock();
             waiting.retain(|_, (call, _)| !call.work.is_finished());
             waiting.insert(handle.clone(), (call, question));

@@ -1,7 +1,5 @@
 //! MCP over Streamable HTTP, behind a bearer token and checks of Origin and Host.
 
-use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 use std::net::SocketAddr;
 use std::sync::{Arc, Weak};
 
@@ -11,14 +9,14 @@ use axum::http::{StatusCode, header, request::Parts};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use base64::prelude::*;
-use deskhand_core::{Code, Result, home, limits};
+use deskhand_core::{Code, Result, limits};
 use futures_util::StreamExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::{CLIENT_IDLE, Handler, Request, Server};
 use crate::shutdown::internal;
+use crate::token::{bears, kept_token};
 
 #[derive(clap::Args)]
 #[group(id = "http")]
@@ -52,7 +50,7 @@ pub(super) async fn serve(args: Args, server: Arc<Server>) -> Result<()> {
     let (token, access) = if args.no_auth {
         (None, "no token".to_owned())
     } else {
-        token().map(|(token, place)| (Some(token), place))?
+        kept_token().map(|(token, place)| (Some(token), place))?
     };
 
     let own = address.to_string().rsplit_once(':').map(|(host, _)| host.to_owned());
@@ -70,45 +68,6 @@ pub(super) async fn serve(args: Args, server: Arc<Server>) -> Result<()> {
     // A reply goes out in several pieces, and each would wait 40 ms for the one before.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await.map_err(internal)
-}
-
-pub fn random_token() -> String {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).expect("the system has random numbers");
-    BASE64_URL_SAFE_NO_PAD.encode(bytes)
-}
-
-/// The bearer token, made on first use, and where clients find it.
-fn token() -> Result<(String, String)> {
-    if let Some(token) = std::env::var("DESKHAND_TOKEN").ok().filter(|token| !token.trim().is_empty()) {
-        return Ok((token.trim().to_owned(), "bearer token in DESKHAND_TOKEN".to_owned()));
-    }
-    let path = home::folder("http")?.join("token");
-    let read_or_make = || -> std::io::Result<String> {
-        let mut file = std::fs::File::options().create(true).read(true).append(true).open(&path)?;
-        #[cfg(unix)]
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-        file.lock()?;
-        let mut token = std::io::read_to_string(&file)?.trim().to_owned();
-        if token.is_empty() {
-            token = random_token();
-            file.write_all(token.as_bytes())?;
-        }
-        Ok(token)
-    };
-    let token = read_or_make().map_err(|error| {
-        Code::PermissionDenied.because(format!("cannot keep a token in {}: {error}", path.display()))
-    })?;
-    Ok((token, format!("bearer token in {}", path.display())))
-}
-
-pub fn bears(request: &axum::extract::Request, token: &str) -> bool {
-    let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let given =
-        header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim());
-    // Keyed hashes are compared first, so that the time taken says nothing of the token.
-    let key = RandomState::new();
-    key.hash_one(token) == key.hash_one(given) && token == given
 }
 
 async fn admit(State(token): State<Option<String>>, mut request: axum::extract::Request, next: Next) -> Response {

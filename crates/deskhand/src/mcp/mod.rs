@@ -1,7 +1,7 @@
 //! The MCP server: its tools, and who is calling them.
 
 mod call;
-pub mod http;
+mod http;
 mod retry;
 mod stdio;
 

@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-use deskhand_core::Code;
-use deskhand_engine::Connect;
+pub use deskhand_windows::connect;
 
 pub fn run(main: fn() -> ExitCode) -> ExitCode {
     deskhand_windows::serve_if_asked();
@@ -16,11 +15,4 @@ pub fn run(main: fn() -> ExitCode) -> ExitCode {
         std::thread::spawn(|| deskhand_windows::show_witness(|line| eprintln!("{line}")));
     }
     main()
-}
-
-pub fn connector(desktop: Option<&str>) -> Connect {
-    if desktop.is_none() {
-        return Box::new(deskhand_windows::connect);
-    }
-    Box::new(|_| Err(Code::Unsupported.because("Windows has no private desktops; leave out --desktop")))
 }

@@ -12,6 +12,7 @@ use deskhand_core::{Code, Context, Deadline, Driver, Result, Window};
 use serde_json::{Value, json};
 
 use crate::options::Options;
+use crate::terminal::say;
 use crate::{platform, wsl};
 
 const AREA_COLOUR: [u8; 3] = [0x33, 0x66, 0xCC];
@@ -165,7 +166,7 @@ impl Test {
         self.failures += usize::from(proven.is_err());
         let result =
             proven.as_ref().map_or_else(|why| format!("FAILED: {}", why.replace(['|', '\n'], " ")), |_| "ok".into());
-        println!("| {name:<14} | {:<10} | {milliseconds:>5} | {result} |", route.unwrap_or_default());
+        say(format!("| {name:<14} | {:<10} | {milliseconds:>5} | {result} |", route.unwrap_or_default()));
         proven.ok()
     }
 }
@@ -179,13 +180,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let (witness, driver) = (Witness::start(program)?, options.driver("deskhand doctor --self-test")?);
     let mut test = Test { window: witness.window(&*driver)?, driver, failures: 0 };
     let (version, system) = (env!("CARGO_PKG_VERSION"), [std::env::consts::OS, std::env::consts::ARCH].join(" "));
-    println!("deskhand {version} on {system}. Some steps use real input: leave the keyboard and the mouse alone.\n");
-    println!("| action         | route      |    ms | result |\n| -------------- | ---------- | ----: | ------ |");
+    say(format!(
+        "deskhand {version} on {system}. Some steps use real input: leave the keyboard and the mouse alone.\n"
+    ));
+    say("| action         | route      |    ms | result |\n| -------------- | ---------- | ----: | ------ |");
     let unseen = || "the window's blue area is not in the picture".to_owned();
     let area = test.step("screenshot", "screenshot", json!({}), |outcome| find_area(outcome).ok_or_else(unseen));
     for (name, tool, arguments, proof) in steps(area.unwrap_or_default()) {
         if area.is_none() && (arguments.get("x").is_some() || tool == "drag") {
-            println!("| {name:<14} | {:<10} | {:>5} | not tried without a screenshot |", "", "");
+            say(format!("| {name:<14} | {:<10} | {:>5} | not tried without a screenshot |", "", ""));
             continue;
         }
         witness.lines.try_iter().for_each(drop);
@@ -199,6 +202,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         let ended = std::iter::repeat_with(|| witness.lines.recv_timeout(ARRIVAL)).find_map(std::result::Result::err);
         (ended == Some(mpsc::RecvTimeoutError::Disconnected)).then_some(()).ok_or("the window is still open".into())
     });
-    println!("\n{} failed", test.failures);
+    say(format!("\n{} failed", test.failures));
     Ok(if test.failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -11,6 +11,7 @@ use deskhand_core::{Code, Result};
 
 use crate::options::Options;
 use crate::shutdown::internal;
+use crate::terminal::say;
 
 const NAME: &str = "deskhand";
 const HAS_URL: &str = "its deskhand entry connects to a URL";
@@ -97,7 +98,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         args: [vec!["mcp".into()], flags].concat(),
     };
     if args.print {
-        print!("{}", args.client.register("", &entry).map_err(internal)?.0);
+        say(args.client.register("", &entry).map_err(internal)?.0.trim_end());
         return Ok(());
     }
     let path = args.file.map_or_else(|| args.client.settings(), Ok)?;
@@ -114,8 +115,8 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         replace(&path, &new).map_err(|error| refuse(error.to_string()))?;
     }
     let state = if new == old { "already has" } else { "now has" };
-    println!("{} {state} the server {NAME}: {} {}", path.display(), entry.command, arguments.join(" "));
-    println!("Restart the client to load it. `deskhand doctor` checks this desktop.");
+    say(format!("{} {state} the server {NAME}: {} {}", path.display(), entry.command, arguments.join(" ")));
+    say("Restart the client to load it. `deskhand doctor` checks this desktop.");
     Ok(())
 }
 

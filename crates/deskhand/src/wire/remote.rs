@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use deskhand_core::catalog::{self, Effect};
 use deskhand_core::command::Command;
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Answer, Code, Context, Deadline, Driver, Result, Sent};
@@ -93,9 +92,7 @@ impl Driver for Remote {
         };
         let result = self.send(request).and_then(|()| self.reply(&id, replies, context));
         self.waiting.lock().as_mut().map(|waiting| waiting.remove(&id));
-        result.unwrap_or_else(|| {
-            let acts = catalog::all().iter().any(|spec| spec.name == command.name() && spec.effect == Effect::Acts);
-            Err(lost("during the call").sent(if acts { Sent::Maybe } else { Sent::No }))
-        })
+        let sent = if command.acts() { Sent::Maybe } else { Sent::No };
+        result.unwrap_or_else(|| Err(lost("during the call").sent(sent)))
     }
 }

@@ -141,3 +141,14 @@ fn nothing_printed_can_drive_a_terminal() {
     }
     assert_eq!(desktop.cli(&["clipboard", "--json"]).json()["value"], hostile);
 }
+
+#[test]
+fn a_reader_that_has_gone_fails_no_command() {
+    let home = crate::home();
+    for line in ["skill", "completions bash", "desktop list", "setup codex --print", "setup codex", "stop", "resume"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = home.deskhand(&Vec::from_iter(line.split(' ')));
+        assert!(command.stdout(writer).status().unwrap().success(), "{line}");
+    }
+}

@@ -18,24 +18,12 @@ mod select;
 mod set;
 mod wait;
 
-use deskhand_core::command::{Command, ControlAction};
+use deskhand_core::command::Command;
 use deskhand_core::keys::{Chord, Key, Named};
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Platform, Result};
 
 use crate::call::Call;
-
-/// Whether a command may change the desktop, so that a stop or a read-only policy refuses it.
-pub fn acts(command: &Command) -> bool {
-    use Command::*;
-    match command {
-        List(_) | Observe(_) | Screenshot(_) | Wait(_) | Find(_) | Inspect(_) | Pointer(_) => false,
-        Clipboard(clipboard) => clipboard.text.is_some() || clipboard.clear == Some(true),
-        Control(control) => control.action == Some(ControlAction::Acquire),
-        Menu(menu) => menu.path.is_some() && menu.list != Some(true),
-        _ => true,
-    }
-}
 
 pub fn run<'a>(call: &'a Call<'a>, command: &'a Command) -> Result<Outcome> {
     match command {

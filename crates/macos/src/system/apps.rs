@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::element::Ax;
 use super::signals::Observer;
-use super::{host, private, server};
+use super::{permissions, private, process};
 use crate::ax::{Element, Fault, optional};
 use crate::bundles;
 use crate::grants::Grant;
@@ -35,11 +35,11 @@ pub fn native(pid: u32) -> Option<Retained<NSRunningApplication>> {
 
 pub fn running(pid: u32) -> Arc<Running> {
     static KNOWN: LazyLock<Mutex<HashMap<u32, Arc<Running>>>> = LazyLock::new(Mutex::default);
-    let (started, mut known) = (server::started(pid), KNOWN.lock());
+    let (started, mut known) = (process::started(pid), KNOWN.lock());
     if let Some(app) = known.get(&pid).filter(|app| app.started == started) {
         return app.clone();
     }
-    known.retain(|pid, app| server::started(*pid) == app.started);
+    known.retain(|pid, app| process::started(*pid) == app.started);
     let (bundle_id, bundle) = autoreleasepool(|_| {
         let app = native(pid);
         let id = app.as_ref().and_then(|app| app.bundleIdentifier()).map(|id| id.to_string());
@@ -50,7 +50,7 @@ pub fn running(pid: u32) -> Arc<Running> {
     });
     let app = Arc::new(Running {
         started,
-        toolkit: bundles::toolkit(&bundle_id, &bundle.or_else(|| server::program(pid)).unwrap_or_default()),
+        toolkit: bundles::toolkit(&bundle_id, &bundle.or_else(|| process::program(pid)).unwrap_or_default()),
         bundle_id,
         element: Ax::application(pid),
         woken: AtomicBool::new(false),
@@ -63,7 +63,7 @@ pub fn running(pid: u32) -> Arc<Running> {
 
 impl Running {
     pub fn window(&self, id: u32, deadline: Deadline) -> Result<Ax> {
-        host::require(Grant::Accessibility)?;
+        permissions::require(Grant::Accessibility)?;
         private::_AXUIElementGetWindow.ok_or_else(|| private::absent("finding a window's elements"))?;
         let kept = self.windows.lock().get(&id).cloned();
         if let Some(kept) = kept {

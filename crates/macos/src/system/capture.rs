@@ -1,21 +1,18 @@
 //! Screenshots through ScreenCaptureKit.
 
-use std::ptr::NonNull;
-use std::sync::mpsc;
-
-use block2::{DynBlock, RcBlock};
 use deskhand_core::{Capture, Code, Deadline, Image, Rect, Result, Window};
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::{AnyClass, NSObjectProtocol};
-use objc2::{AnyThread, Message, sel};
+use objc2::{AnyThread, sel};
 use objc2_core_graphics::{
     CGBitmapContextCreate, CGColorSpace, CGContext, CGImage, CGImageAlphaInfo, kCGColorSpaceSRGB,
 };
-use objc2_foundation::{NSArray, NSError};
+use objc2_foundation::NSArray;
 use objc2_screen_capture_kit::{SCContentFilter, SCScreenshotManager, SCShareableContent, SCStreamConfiguration};
 
+use super::completion::completion;
 use super::focus::Spot;
-use super::{Mac, host, server, windows};
+use super::{Mac, permissions, server, windows};
 use crate::grants::Grant;
 use crate::screens::Canvas;
 use crate::surfaces;
@@ -23,28 +20,6 @@ use crate::surfaces;
 /// From macOS 14 on.
 pub fn supported() -> bool {
     AnyClass::get(c"SCScreenshotManager").is_some()
-}
-
-/// An immutable object on its way from a completion handler to the thread that waits for it.
-struct Handed<T>(Retained<T>);
-
-// SAFETY: the handler's thread keeps no use of it, and the images, lists and apps that we wait for are thread-safe.
-unsafe impl<T> Send for Handed<T> {}
-
-/// Makes a call that ends in a completion handler. `None` at the deadline, since some handlers are never called.
-pub fn completion<T: Message + 'static>(
-    deadline: Deadline,
-    call: impl FnOnce(&DynBlock<dyn Fn(*mut T, *mut NSError)>),
-) -> Option<std::result::Result<Retained<T>, String>> {
-    let (sender, receiver) = mpsc::channel();
-    call(&RcBlock::new(move |result: *mut T, error: *mut NSError| {
-        // SAFETY: each is null, or lives for the length of the handler.
-        let (result, error) = unsafe { (Retained::retain(result), NonNull::new(error).map(|error| error.as_ref())) };
-        let why = || error.map_or("no reason was given".into(), |error| error.localizedDescription().to_string());
-        // Nobody listens after the deadline.
-        let _ = sender.send(result.map(Handed).ok_or_else(why));
-    }));
-    receiver.recv_timeout(deadline.left()).ok().map(|result| result.map(|handed| handed.0))
 }
 
 fn captured<T>(outcome: Option<std::result::Result<T, String>>) -> Result<T> {
@@ -56,7 +31,7 @@ fn captured<T>(outcome: Option<std::result::Result<T, String>>) -> Result<T> {
 }
 
 fn content(on_screen_only: bool, deadline: Deadline) -> Result<Retained<SCShareableContent>> {
-    host::require(Grant::ScreenRecording)?;
+    permissions::require(Grant::ScreenRecording)?;
     if !supported() {
         return Err(Code::Unsupported.because("screenshots need macOS 14 or later; use `observe`"));
     }

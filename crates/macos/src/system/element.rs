@@ -12,7 +12,7 @@ use objc2_core_foundation::{
 };
 use objc2_foundation::{NSDate, NSISO8601DateFormatOptions, NSISO8601DateFormatter, NSString, NSTimeZone};
 
-use super::{private, server};
+use super::{private, process, server};
 use crate::ax::{Element, Fault, Name, Reply, Value};
 
 /// Equality and hashes are `CFEqual` and `CFHash`, which hold across reads.
@@ -69,7 +69,7 @@ impl Ax {
         match Fault::check(status.0) {
             // The code of a timeout also comes at once, when no message can be sent.
             Err(Fault::Silent) if start.elapsed() < (patience / 2).min(Duration::from_millis(100)) => {
-                Err(if self.pid().is_some_and(server::is_running) { Fault::Unreachable } else { Fault::Gone })
+                Err(if self.pid().is_some_and(process::is_running) { Fault::Unreachable } else { Fault::Gone })
             }
             other => other,
         }

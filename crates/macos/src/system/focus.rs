@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::element::Ax;
 use super::private::{self, RECORD_SIZE, Record, Serial};
-use super::{apps, eventually, server, tap, within};
+use super::{apps, eventually, server, tap};
 use crate::ax::{Element, Value};
 use crate::{act, surfaces};
 
@@ -62,7 +62,7 @@ impl Spot {
     }
 
     pub fn has_keyboard(self, deadline: Deadline) -> bool {
-        let takes_keys = self.takes_keys(within(500, deadline));
+        let takes_keys = self.takes_keys(deadline.within(Duration::from_millis(500)));
         takes_keys.unwrap_or_else(|| Self::focused() == Some(self)) && self.is_front_app()
     }
 
@@ -125,10 +125,10 @@ impl Spot {
         unsafe { set_front(&mut serial, self.window, AS_THE_USER_WOULD) };
         if self.window != 0 {
             self.make_key();
-            self.lift(within(500, deadline));
+            self.lift(deadline.within(Duration::from_millis(500)));
         }
         let arrived = || if self.window == 0 { self.is_front_app() } else { self.has_keyboard(deadline) };
-        if eventually(within(2000, deadline), arrived) {
+        if eventually(deadline.within(Duration::from_secs(2)), arrived) {
             return Ok(());
         }
         Err(Code::NotActionable.because("the window did not take the focus; see whether a dialog blocks it"))

@@ -1,4 +1,4 @@
-//! Installed apps, grants, the lock, and questions to the person.
+//! Installed apps, the lock, and questions to the person.
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -8,16 +8,15 @@ use std::time::{Duration, Instant};
 use deskhand_core::{Answer, App, Check, Code, Deadline, Host, Launch, Result, Sent};
 use objc2::rc::{Retained, autoreleasepool};
 use objc2_app_kit::{NSWorkspace, NSWorkspaceOpenConfiguration};
-use objc2_application_services::AXIsProcessTrusted;
 use objc2_core_foundation::{
     CFString, CFUserNotification, kCFUserNotificationAlternateResponse, kCFUserNotificationCancelResponse,
     kCFUserNotificationCautionAlertLevel,
 };
-use objc2_core_graphics::{CGPreflightListenEventAccess, CGPreflightScreenCaptureAccess};
 use objc2_foundation::{NSArray, NSBundle, NSFileManager, NSString, NSURL};
 
+use super::completion::completion;
 use super::focus::Spot;
-use super::{Mac, capture, eventually, layout, private, server};
+use super::{Mac, capture, eventually, layout, permissions, private, server};
 use crate::bundles;
 use crate::grants::Grant;
 
@@ -28,27 +27,6 @@ const FOLDERS: [&str; 4] = [
     "/System/Cryptexes/App/System/Applications",
 ];
 const FINDER: &str = "/System/Library/CoreServices/Finder.app";
-
-/// Never puts a prompt on the screen.
-pub fn granted(grant: Grant) -> bool {
-    match grant {
-        // SAFETY: it takes no arguments.
-        Grant::Accessibility => unsafe { AXIsProcessTrusted() },
-        Grant::ScreenRecording => CGPreflightScreenCaptureAccess(),
-        Grant::InputMonitoring => CGPreflightListenEventAccess(),
-    }
-}
-
-fn check(grant: Grant) -> Check {
-    // SAFETY: it takes any number, and gives -1 for one that is no process.
-    let responsible =
-        private::responsibility_get_pid_responsible_for_pid.map(|get| unsafe { get(std::process::id().cast_signed()) });
-    grant.check(granted(grant), responsible.and_then(|pid| server::program(pid.try_into().ok()?)).as_deref())
-}
-
-pub fn require(grant: Grant) -> Result<()> {
-    if granted(grant) { Ok(()) } else { Err(Code::PermissionDenied.because(check(grant).detail)) }
-}
 
 /// `path` is an absolute path or a URL.
 fn url(path: &str) -> Result<Retained<NSURL>> {
@@ -86,7 +64,7 @@ fn open(launch: &Launch, deadline: Deadline) -> Result<Option<u32>> {
     configuration.setActivates(launch.activate);
     configuration.setAddsToRecentItems(false);
     let (app, document) = (url(&launch.app.path)?, launch.path.map(url).transpose()?);
-    let outcome = capture::completion(deadline, |done| match document {
+    let outcome = completion(deadline, |done| match document {
         Some(document) => {
             let documents = NSArray::from_retained_slice(&[document]);
             workspace.openURLs_withApplicationAtURL_configuration_completionHandler(
@@ -217,24 +195,20 @@ impl Host for Mac {
     }
 
     fn checks(&self, _: Deadline) -> Vec<Check> {
-        let line = |name: &str, ok, good: &str, bad: &str| Check {
-            name: name.into(),
-            ok,
-            detail: if ok { good } else { bad }.into(),
-        };
         let missing = private::missing();
         let lacks = format!("this macOS lacks {}, so what needs them is refused; update deskhand", missing.join(", "));
         let deaf = "a password field or a terminal's Secure Keyboard Entry hides Escape from deskhand; leave it or turn it off";
-        let mut checks = Vec::from([Grant::Accessibility, Grant::ScreenRecording, Grant::InputMonitoring].map(check));
+        let mut checks =
+            Vec::from([Grant::Accessibility, Grant::ScreenRecording, Grant::InputMonitoring].map(permissions::check));
         checks.extend([
-            line(
+            Check::either(
                 "ScreenCaptureKit",
                 capture::supported(),
                 "takes screenshots",
                 "screenshots need macOS 14; update macOS",
             ),
-            line("Private calls", missing.is_empty(), "all were found", &lacks),
-            line("Secure input", !layout::secure_input(), "is off", deaf),
+            Check::either("Private calls", missing.is_empty(), "all were found", &lacks),
+            Check::either("Secure input", !layout::secure_input(), "is off", deaf),
         ]);
         checks
     }

@@ -10,7 +10,7 @@ use super::element::Ax;
 use super::focus::Spot;
 use super::keeper::{self, Focus, Undo};
 use super::post::{self, Address};
-use super::{Mac, apps, eventually, host, layout, private, server, tap, windows, within};
+use super::{Mac, apps, eventually, layout, permissions, private, server, tap, windows};
 use crate::ax::Element;
 use crate::gesture::{self, Event, Gesture};
 use crate::grants::Grant;
@@ -50,12 +50,12 @@ impl Input for Mac {
             line.needs_primer = line.is_chromium();
             line.note()?;
             target.feign_active(true).ok_or_else(|| private::absent("input in the background"))?;
-            let patience = within(200, deadline);
+            let patience = deadline.within(Duration::from_millis(200));
             eventually(patience, || target.feels_active(patience));
             // That makes no window key. Until one is, it spends a click on becoming so, and Chromium's pages take no
             // keys. The press would close an open menu.
             if surfaces::menus(&shown, target.pid).next().is_none() {
-                let focused = apps::running(target.pid).key_window(within(500, deadline));
+                let focused = apps::running(target.pid).key_window(deadline.within(Duration::from_millis(500)));
                 let sheet_or_window = focused.filter(|id| family.iter().any(|member| member.id == *id));
                 Spot { window: sheet_or_window.unwrap_or(target.window), ..target }.make_key();
                 sleep(DRAIN);
@@ -99,7 +99,7 @@ impl Line {
     fn new(window: Option<&Window>) -> Result<Self> {
         static COUNT: AtomicU32 = AtomicU32::new(1);
         // Without the grant, events vanish and no call fails.
-        host::require(Grant::Accessibility)?;
+        permissions::require(Grant::Accessibility)?;
         let toolkit = window.map_or(Toolkit::Unknown, |window| apps::running(window.pid).toolkit);
         Ok(Self {
             id: COUNT.fetch_add(1, Ordering::Relaxed),
@@ -171,7 +171,7 @@ impl Line {
             self.needs_primer &= family.len() == 1;
             return Ok(());
         }
-        let hit = || Ax::system().at(at, within(250, deadline)).ok()?.pid();
+        let hit = || Ax::system().at(at, deadline.within(Duration::from_millis(250))).ok()?.pid();
         match surfaces::blocker(&shown, under.id, at, hit) {
             None if under.bounds.contains(at) => Ok(()),
             None => Err(Code::StaleFrame.because("that point is outside the window; take a new screenshot")),
@@ -240,7 +240,7 @@ impl Channel for Line {
         sleep(DRAIN);
         if let Some(target) = self.target {
             // The app answers on the thread that handles its events. One that hangs shows in the read that follows.
-            let _ = apps::running(target.pid).element.values(&["AXRole"], within(1000, deadline));
+            let _ = apps::running(target.pid).element.values(&["AXRole"], deadline.within(Duration::from_secs(1)));
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::focus::Spot;
 use super::post::{self, Address};
-use super::{helper, helper_failed, within};
+use super::{helper, helper_failed};
 use crate::gesture::Event;
 
 pub const MODE: &str = "--keeper";
@@ -54,7 +54,7 @@ impl Undo {
             Focus::Feigned(target) if !target.is_front_app() => drop(target.feign_active(false)),
             // Otherwise the person has moved on, and stays where they went.
             Focus::Taken { target, person, covering } if target.is_front_app() => {
-                covering.iter().for_each(|window| window.lift(within(100, deadline)));
+                covering.iter().for_each(|window| window.lift(deadline.within(Duration::from_millis(100))));
                 // Their window may have closed meanwhile.
                 let _ = person.activate(deadline);
             }

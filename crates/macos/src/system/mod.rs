@@ -2,6 +2,7 @@
 
 mod apps;
 mod capture;
+mod completion;
 mod element;
 mod focus;
 mod host;
@@ -9,8 +10,10 @@ mod input;
 mod keeper;
 mod layout;
 mod pasteboard;
+mod permissions;
 mod post;
 mod private;
+mod process;
 mod server;
 mod signals;
 mod spaces;
@@ -81,8 +84,8 @@ pub fn connect(events: &Arc<Events>) -> Result<Backend> {
     signals::subscribe(events);
     // Input stays on offer without its grant, so that the error names the grant.
     let capabilities = Capabilities {
-        accessibility: host::granted(Grant::Accessibility),
-        capture: host::granted(Grant::ScreenRecording) && capture::supported(),
+        accessibility: permissions::granted(Grant::Accessibility),
+        capture: permissions::granted(Grant::ScreenRecording) && capture::supported(),
         covered_capture: capture::supported(),
         background_input: post::can_address(),
         real_input: focus::can_activate(),
@@ -92,7 +95,7 @@ pub fn connect(events: &Arc<Events>) -> Result<Backend> {
         clipboard: true,
         escape,
     };
-    let lacking = [Grant::Accessibility, Grant::ScreenRecording].map(|grant| host::require(grant).err());
+    let lacking = [Grant::Accessibility, Grant::ScreenRecording].map(|grant| permissions::require(grant).err());
     let notice =
         lacking.into_iter().flatten().map(|error| error.message).reduce(|one, other| format!("{one}. {other}"));
     let desktop = Desktop { platform: Platform::MacOs, id: "macos".into(), private: false, capabilities, notice };
@@ -110,18 +113,7 @@ pub fn connect(events: &Arc<Events>) -> Result<Backend> {
 
 /// Polls, for what macOS does in its own time and does not announce.
 fn eventually(deadline: Deadline, mut done: impl FnMut() -> bool) -> bool {
-    while !done() {
-        if deadline.passed() {
-            return false;
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    true
-}
-
-/// The earlier of `deadline` and `millis` from now.
-fn within(millis: u64, deadline: Deadline) -> Deadline {
-    deadline.min(Deadline::after(Duration::from_millis(millis)))
+    deadline.poll(Duration::from_millis(10), || done().then_some(())).is_some()
 }
 
 /// Starts this program as a helper that outlives a signal to our process group, and sees our end as that of its stdin.

@@ -1,5 +1,7 @@
 //! Which Space a window is on, and moving it to the user's.
 
+use std::time::Duration;
+
 use deskhand_core::{Code, Deadline, Result, Sent};
 use objc2::rc::{Allocated, Retained};
 use objc2::runtime::{AnyClass, AnyObject};
@@ -7,7 +9,7 @@ use objc2::{msg_send, sel};
 use objc2_core_foundation::{CFNumber, CFRetained};
 use objc2_foundation::{NSArray, NSNumber};
 
-use super::{eventually, private, server, within};
+use super::{eventually, private, server};
 use crate::surfaces::Whereabouts;
 
 const EVERY_KIND_OF_SPACE: i32 = 7;
@@ -74,7 +76,7 @@ pub fn bring_here(window: u32, deadline: Deadline) -> Result<()> {
         // SAFETY: the array holds window ids.
         unsafe { older(connection, &server::id_array([window]), here) };
     }
-    if eventually(within(1500, deadline), arrived) {
+    if eventually(deadline.within(Duration::from_millis(1500)), arrived) {
         return Ok(());
     }
     Err(Code::Unsupported

@@ -13,7 +13,7 @@ use objc2_core_graphics::{
 };
 use parking_lot::{Mutex, MutexGuard};
 
-use super::{host, post, signals};
+use super::{permissions, post, signals};
 use crate::grants::Grant;
 use crate::keys::ESCAPE;
 use crate::person::Person;
@@ -90,7 +90,7 @@ extern "C-unwind" fn heard(
 /// Whether Escape can be heard. Without the grant no tap is made, since that would put a prompt on the screen.
 pub fn install(main_thread: MainThreadMarker) -> bool {
     if TAP.get().is_none()
-        && host::granted(Grant::InputMonitoring)
+        && permissions::granted(Grant::InputMonitoring)
         && let Some(tap) = create()
     {
         TAP.get_or_init(|| MainThreadBound::new(tap, main_thread));

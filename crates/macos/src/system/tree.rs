@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use deskhand_core::{Code, Deadline, Facts, Node, NodeId, Read, Result, Role, Semantic, Toolkit, Tree, Window};
 
 use super::apps::{self, Running};
 use super::element::Ax;
 use super::focus::Spot;
-use super::{Mac, eventually, server, signals, within};
+use super::{Mac, eventually, server, signals};
 use crate::ax::{Element, Fault, Value};
 use crate::{act, surfaces, walk};
 
@@ -63,12 +64,12 @@ impl Tree for Mac {
         if let Some(mut observer) = app.observer.try_lock_until(deadline.0)
             && observer.is_none()
         {
-            *observer = signals::observe(&app.element, within(1000, deadline));
+            *observer = signals::observe(&app.element, deadline.within(Duration::from_secs(1)));
         }
     }
 
     fn facts(&self, window: &Window, deadline: Deadline) -> Facts {
-        let has_app_focus = Spot::of(window).takes_keys(within(500, deadline));
+        let has_app_focus = Spot::of(window).takes_keys(deadline.within(Duration::from_millis(500)));
         Facts { toolkit: apps::running(window.pid).toolkit, has_app_focus, ..Facts::default() }
     }
 
@@ -94,8 +95,10 @@ fn wake(app: &Running, window: &Ax, deadline: Deadline) {
         return;
     }
     // Chromium waits two seconds before it honours the second.
-    let (glimpse, patience) =
-        (Read { max_nodes: 300, ..Read::default() }, within(3000, Deadline::after(deadline.left() / 2)));
+    let (glimpse, patience) = (
+        Read { max_nodes: 300, ..Read::default() },
+        Deadline::after(deadline.left() / 2).within(Duration::from_secs(3)),
+    );
     eventually(patience, || {
         let tree = walk::read(window.clone(), Vec::new(), Default::default(), &glimpse, patience);
         tree.is_ok_and(|tree| tree.walk().any(|node| node.role == Role::Document && !node.children.is_empty()))

@@ -1,6 +1,7 @@
 //! Windows and displays.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use deskhand_core::{Code, Deadline, Display, Point, Rect, Result, Window, WindowAction, Windows};
 use objc2::rc::autoreleasepool;
@@ -9,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::element::Ax;
 use super::focus::{self, Spot};
-use super::{Mac, apps, eventually, host, server, signals, spaces, within};
+use super::{Mac, apps, eventually, permissions, server, signals, spaces};
 use crate::ax::{Element, Fault, Value};
 use crate::grants::Grant;
 use crate::{act, screens, surfaces};
@@ -34,7 +35,7 @@ pub fn screens() -> Vec<(Display, Rect)> {
 impl Windows for Mac {
     fn list(&self, _: Deadline) -> Result<Vec<Window>> {
         signals::windows_listed();
-        let titled = host::granted(Grant::ScreenRecording);
+        let titled = permissions::granted(Grant::ScreenRecording);
         let mut windows = surfaces::windows(&server::surfaces(), focus::front(), titled, spaces::whereabouts);
         for window in &mut windows {
             window.class = apps::running(window.pid).bundle_id.clone();
@@ -95,7 +96,7 @@ pub fn raise(window: &Window, deadline: Deadline) -> Result<()> {
     target.activate(deadline)?;
     // It may still be on its way from the Dock or from another Space.
     let settled = |surface: &surfaces::Surface| surface.id == target.window && surface.bounds == window.bounds;
-    eventually(within(1500, deadline), || server::shown().iter().any(settled));
+    eventually(deadline.within(Duration::from_millis(1500)), || server::shown().iter().any(settled));
     Ok(())
 }
 

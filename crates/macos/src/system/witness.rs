@@ -153,7 +153,7 @@ pub fn main(main_thread: MainThreadMarker) -> ExitCode {
         content.addSubview(view);
         y += height + 12.0;
     }
-    window.setTitle(ns_string!("deskhand self-test"));
+    window.setTitle(&NSString::from_str(deskhand_core::Window::SELF_TEST));
     app.setMainMenu(Some(&menu_bar(&area, main_thread)));
     window.orderFrontRegardless();
 

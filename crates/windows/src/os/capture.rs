@@ -1,5 +1,7 @@
 //! Screenshots: a window draws itself, else the compositor gives its pixels, else they are cut from the screen.
 
+use std::time::Duration;
+
 use deskhand_core::{Capture, Code, Deadline, Image, Rect, Result, Window};
 use windows::Win32::Graphics::Gdi::*;
 use windows::Win32::Storage::Xps::{PRINT_WINDOW_FLAGS, PrintWindow};
@@ -9,7 +11,7 @@ use windows_core::Owned;
 
 use super::hwnd::Hwnd;
 use super::{Session, compositor, list, worker};
-use crate::maths::{self, Bitmap};
+use crate::bitmap::{self, Bitmap};
 
 /// What `draw` puts on a device context the size of `area`.
 fn drawn(area: Rect, draw: impl FnOnce(HDC) -> bool) -> Option<Bitmap> {
@@ -50,8 +52,9 @@ fn own_pixels(window: Hwnd, deadline: Deadline) -> Option<Bitmap> {
         // SAFETY: the context is valid during the call.
         unsafe { PrintWindow(window.raw(), context, PRINT_WINDOW_FLAGS(PW_RENDERFULLCONTENT)) }.as_bool()
     };
-    let printed =
-        || worker::read(window, worker::within(1000, deadline), move || Ok(drawn(window.outer(), print))).ok()?;
+    let printed = || {
+        worker::read(window, deadline.within(Duration::from_secs(1)), move || Ok(drawn(window.outer(), print))).ok()?
+    };
     // An app that is not DPI aware prints itself smaller than it shows, and XAML prints black.
     (!stretched)
         .then(printed)
@@ -81,7 +84,7 @@ impl Capture for Session {
         }
         let parts = [window].into_iter().chain(list::popups(window).into_iter().rev());
         let parts: Vec<(Hwnd, Rect)> = parts.map(|part| (part, part.frame())).collect();
-        let mut image = maths::blank(parts.iter().fold(parts[0].1, |all, (_, frame)| all.union(*frame)));
+        let mut image = bitmap::blank(parts.iter().fold(parts[0].1, |all, (_, frame)| all.union(*frame)));
         for (part, frame) in parts {
             let own = own_pixels(part, deadline);
             image.from_screen |= own.is_none();
@@ -91,7 +94,7 @@ impl Capture for Session {
     }
 
     fn screen(&self, area: Rect, _: Deadline) -> Result<Image> {
-        let mut image = Image { from_screen: true, ..maths::blank(area) };
+        let mut image = Image { from_screen: true, ..bitmap::blank(area) };
         from_screen(area)?.paint(area, &mut image);
         Ok(image)
     }

@@ -14,7 +14,7 @@ use windows_core::{HSTRING, Owned, w};
 use super::guard::{self, Guard};
 use super::hwnd::Hwnd;
 use super::{Session, failed, from_wide, to_wide, worker};
-use crate::{formats, maths};
+use crate::{formats, lines};
 
 const UNICODE_TEXT: u32 = 13;
 const METAFILE: u32 = 14;
@@ -29,7 +29,7 @@ fn format(name: &str) -> u32 {
 }
 
 fn text(text: &str) -> (u32, Vec<u8>) {
-    (UNICODE_TEXT, to_wide(&maths::native_lines(text)).into_iter().flat_map(u16::to_le_bytes).collect())
+    (UNICODE_TEXT, to_wide(&lines::native_lines(text)).into_iter().flat_map(u16::to_le_bytes).collect())
 }
 
 /// The open clipboard, with the window that writing needs as its owner.
@@ -44,7 +44,7 @@ impl Open {
         };
         let open = Self(owner.map_err(failed)?);
         // SAFETY: plain values.
-        worker::poll(worker::within(1000, deadline), || unsafe { OpenClipboard(Some(open.0)) }.ok())
+        worker::poll(deadline.within(Duration::from_secs(1)), || unsafe { OpenClipboard(Some(open.0)) }.ok())
             .ok_or_else(|| Code::AppNotResponding.because("another app keeps the clipboard open; try again"))?;
         Ok(open)
     }
@@ -146,7 +146,7 @@ impl Clipboard for Session {
             }
             let units =
                 |bytes: Vec<u8>| bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit)).collect::<Vec<_>>();
-            Ok(clipboard.get(UNICODE_TEXT).map(|bytes| maths::plain_lines(&from_wide(&units(bytes)))))
+            Ok(clipboard.get(UNICODE_TEXT).map(|bytes| lines::plain_lines(&from_wide(&units(bytes)))))
         })
     }
 

@@ -1,5 +1,7 @@
 //! One frame of a window from Windows.Graphics.Capture (Windows 10 1903 and later).
 
+use std::time::Duration;
+
 use deskhand_core::{Deadline, Rect};
 use windows::Graphics::Capture::{Direct3D11CaptureFramePool, GraphicsCaptureItem};
 use windows::Graphics::DirectX::{Direct3D11::IDirect3DDevice, DirectXPixelFormat};
@@ -12,7 +14,7 @@ use windows_core::Interface;
 
 use super::hwnd::Hwnd;
 use super::worker;
-use crate::maths::Bitmap;
+use crate::bitmap::Bitmap;
 
 pub fn is_supported() -> bool {
     windows_core::factory::<GraphicsCaptureItem, IGraphicsCaptureItemInterop>().is_ok()
@@ -40,7 +42,7 @@ pub fn capture(window: Hwnd, deadline: Deadline) -> Option<Bitmap> {
     // Older versions of Windows lack these two.
     let _ = (session.SetIsCursorCaptureEnabled(false), session.SetIsBorderRequired(false));
     session.StartCapture().ok()?;
-    let frame = worker::poll(worker::within(1000, deadline), || pool.TryGetNextFrame().ok());
+    let frame = worker::poll(deadline.within(Duration::from_secs(1)), || pool.TryGetNextFrame().ok());
     let bitmap = frame.and_then(|frame| download(&device, &frame.Surface().ok()?.cast().ok()?, window.frame()));
     let _ = (session.Close(), pool.Close());
     bitmap

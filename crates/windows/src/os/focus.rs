@@ -2,6 +2,7 @@
 //! in the background, and focusing a control there can activate it; so that choice is kept here.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use deskhand_core::{Code, Deadline, Result};
 use parking_lot::Mutex;
@@ -102,7 +103,7 @@ pub fn activate(window: Hwnd, deadline: Deadline) -> bool {
             let _ = SetForegroundWindow(window.raw());
         }
     }
-    worker::poll(worker::within(1000, deadline), in_front).is_some()
+    worker::poll(deadline.within(Duration::from_secs(1)), in_front).is_some()
 }
 
 /// Whether this is a choice of ours or of the app's, and not a guess.

@@ -96,35 +96,30 @@ impl Host for Session {
     }
 
     fn checks(&self, _: Deadline) -> Vec<Check> {
-        let check = |name: &str, ok, good: &str, bad: &str| Check {
-            name: name.into(),
-            ok,
-            detail: if ok { good } else { bad }.into(),
-        };
         let elevation = match process::is_elevated() {
             true => "deskhand runs as administrator, so it can drive apps that do",
             false => "apps that run as administrator are refused; to drive one, run deskhand as administrator too",
         };
         vec![
-            check(
+            Check::either(
                 "session",
                 !self.locked(),
                 "interactive and unlocked",
                 "the screen is locked or shows a prompt; unlock it",
             ),
-            check(
+            Check::either(
                 "accessibility",
                 tree::automation().is_ok(),
                 "UI Automation answers",
                 "UI Automation does not start, so only standard controls and MSAA are read; run `sfc /scannow`",
             ),
-            check(
+            Check::either(
                 "capture",
                 compositor::is_supported(),
                 "Windows.Graphics.Capture is there",
                 "some covered windows cannot be captured; that needs Windows 10 version 1903 or later",
             ),
-            check("elevation", true, elevation, ""),
+            Check::new("elevation", true, elevation),
         ]
     }
 }

@@ -63,15 +63,6 @@ pub fn act(window: Hwnd, deadline: Deadline, call: impl FnOnce() -> Result<()> +
 }
 
 /// For states that no event announces.
-pub fn poll<T>(deadline: Deadline, mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    loop {
-        match look() {
-            None if !deadline.passed() => thread::sleep(Duration::from_millis(2)),
-            found => return found,
-        }
-    }
-}
-
-pub fn within(milliseconds: u64, deadline: Deadline) -> Deadline {
-    deadline.min(Deadline::after(Duration::from_millis(milliseconds)))
+pub fn poll<T>(deadline: Deadline, look: impl FnMut() -> Option<T>) -> Option<T> {
+    deadline.poll(Duration::from_millis(2), look)
 }

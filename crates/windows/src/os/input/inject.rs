@@ -8,7 +8,8 @@ use windows::Win32::System::SystemInformation::GetTickCount;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
-use crate::maths::{self, Idle};
+use crate::idle::Idle;
+use crate::maths;
 use crate::os::guard::{self, Guard};
 
 /// Marks our events, so that the hooks can tell them from the person's.

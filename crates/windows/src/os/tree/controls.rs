@@ -11,7 +11,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use super::{Handle, Reader, gone, still_there, unable};
 use crate::os::from_wide;
 use crate::os::hwnd::{self, Hwnd};
-use crate::{formats, maths, roles};
+use crate::{formats, lines, maths, roles};
 
 const TBM_GETPOS: u32 = WM_USER;
 
@@ -59,9 +59,9 @@ impl Reader {
         node.name = match role {
             Role::Image => String::new(),
             // With `SS_NOPREFIX`, an ampersand is itself.
-            Role::Text if style & 0x80 != 0 => maths::plain_lines(&text(control, self.deadline)?),
+            Role::Text if style & 0x80 != 0 => lines::plain_lines(&text(control, self.deadline)?),
             Role::Text | Role::Group | Role::Button | Role::Checkbox | Role::Radio => {
-                formats::without_access_key(&maths::plain_lines(&text(control, self.deadline)?))
+                formats::without_access_key(&lines::plain_lines(&text(control, self.deadline)?))
             }
             _ => label(control),
         };
@@ -75,7 +75,7 @@ impl Reader {
                 if style & ES_PASSWORD as u32 != 0 || ask(EM_GETPASSWORDCHAR)? != 0 {
                     node.states |= States::SECRET;
                 } else {
-                    node.value = Some(maths::plain_lines(&text(control, self.deadline)?));
+                    node.value = Some(lines::plain_lines(&text(control, self.deadline)?));
                 }
             }
             Role::Combobox => {
@@ -175,7 +175,7 @@ fn replace(edit: Hwnd, all: bool, text: &str, deadline: Deadline) -> Result<()> 
     if all {
         edit.ask(EM_SETSEL, 0, -1, deadline)?;
     }
-    let text = crate::os::to_wide(&maths::native_lines(text));
+    let text = crate::os::to_wide(&lines::native_lines(text));
     // SAFETY: the message reads a string that ends in NUL.
     let replaced = unsafe { edit.send(EM_REPLACESEL, 1, text.as_ptr() as isize, deadline) };
     replaced.map(drop).map_err(|error| error.sent(Sent::Maybe))
@@ -201,7 +201,7 @@ pub fn act(control: Hwnd, role: Role, action: &Semantic, deadline: Deadline) -> 
         Semantic::SetNumber(number) if role == Role::Slider => slide(control, *number, deadline),
         Semantic::SelectText(range) => {
             let (edit, whole) = (edit()?, text(edit()?, deadline)?);
-            let unit = |character| maths::unit_offsets(&whole).take(character + 1).last().unwrap_or_default();
+            let unit = |character| lines::unit_offsets(&whole).take(character + 1).last().unwrap_or_default();
             edit.ask(EM_SETSEL, unit(range.start), unit(range.end) as isize, deadline)?;
             edit.ask(EM_SCROLLCARET, 0, 0, deadline).map(drop)
         }
@@ -236,6 +236,6 @@ pub fn selection(control: Hwnd, deadline: Deadline) -> Result<Range<usize>> {
     // SAFETY: the message fills two 32-bit numbers.
     unsafe { edit.send(EM_GETSEL, &raw mut start as usize, &raw mut end as isize, deadline) }?;
     let whole = text(edit, deadline)?;
-    let character = |unit: u32| maths::unit_offsets(&whole).take_while(|&offset| offset < unit as usize).count();
+    let character = |unit: u32| lines::unit_offsets(&whole).take_while(|&offset| offset < unit as usize).count();
     Ok(character(start)..character(end))
 }

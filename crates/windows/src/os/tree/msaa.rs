@@ -12,7 +12,7 @@ use windows_core::{BSTR, Interface};
 use super::{Handle, gone, unable, variant};
 use crate::os::failed;
 use crate::os::hwnd::Hwnd;
-use crate::{maths, roles};
+use crate::{lines, roles};
 
 /// Each child costs several calls, and a spreadsheet claims a billion.
 const MOST_CHILDREN: i32 = 1000;
@@ -70,7 +70,7 @@ impl Objects {
         let (object, id) = self.find(path)?;
         let (id, mut place) = (VARIANT::from(id), Rect::default());
         let text =
-            |text: windows_core::Result<BSTR>| maths::plain_lines(&String::from_utf16_lossy(&text.unwrap_or_default()));
+            |text: windows_core::Result<BSTR>| lines::plain_lines(&String::from_utf16_lossy(&text.unwrap_or_default()));
         // SAFETY: calls on a live object, with out values that outlive them.
         unsafe {
             let native = variant::number(&object.get_accRole(&id).map_err(failed)?).unwrap_or_default();

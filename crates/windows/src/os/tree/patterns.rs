@@ -9,7 +9,7 @@ use windows_core::{BSTR, Interface};
 use super::uia::Element;
 use super::unable;
 use crate::os::{failed, failed_to_act};
-use crate::{formats, maths};
+use crate::{formats, lines};
 
 const START: TextPatternRangeEndpoint = TextPatternRangeEndpoint_Start;
 const END: TextPatternRangeEndpoint = TextPatternRangeEndpoint_End;
@@ -91,7 +91,7 @@ fn document(element: &Element) -> Result<(IUIAutomationTextPattern, IUIAutomatio
 
 fn content(range: &IUIAutomationTextRange) -> windows_core::Result<String> {
     // SAFETY: a call on a live object.
-    Ok(maths::plain_lines(&String::from_utf16_lossy(&unsafe { range.GetText(2 * limits::TEXT as i32) }?)))
+    Ok(lines::plain_lines(&String::from_utf16_lossy(&unsafe { range.GetText(2 * limits::TEXT as i32) }?)))
 }
 
 pub fn text(element: &Element) -> Result<String> {

@@ -16,7 +16,7 @@ use super::{Handle, Reader, controls, gone, patterns, still_there, variant};
 use crate::os::hwnd::{self, Hwnd};
 use crate::os::{failed, worker};
 use crate::roles::{self, Traits};
-use crate::{formats, maths};
+use crate::{formats, lines};
 
 #[rustfmt::skip]
 const PROPERTIES: &[UIA_PROPERTY_ID] = &[
@@ -131,7 +131,7 @@ impl Element {
     }
 
     fn text(&self, property: UIA_PROPERTY_ID) -> Option<String> {
-        self.get(property, variant::text).map(|text| maths::plain_lines(&text))
+        self.get(property, variant::text).map(|text| lines::plain_lines(&text))
     }
 
     pub fn own_window(&self) -> Option<Hwnd> {

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::setup;
 use crate::shell::{cargo, command, run};
+use crate::{cross, setup};
 
 type Step = (&'static str, fn() -> Result<()>);
 
@@ -22,7 +22,7 @@ const LINTS: &[Step] = &[
 
 /// The code of other systems, which needs their toolchains.
 const CROSS_LINTS: &[Step] =
-    &[("clippy for macOS", crate::macos::clippy), ("clippy for Windows", crate::windows::clippy)];
+    &[("clippy for macOS", || cross::clippy(cross::MACOS)), ("clippy for Windows", || cross::clippy(cross::MSVC))];
 
 /// Steps after the first find the binary in `target/debug`.
 const TESTS: &[Step] = &[

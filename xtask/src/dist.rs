@@ -101,12 +101,9 @@ impl Release {
     }
 
     fn npm(&self) -> Result<()> {
-        let npm = |arguments| command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments);
-        let source = workspace().join("sdk/js");
-        run(npm("install --silent --no-audit --no-fund --no-save").current_dir(&source))?;
-        run(npm("run --silent types").current_dir(&source))?;
+        crate::sdk::javascript_types()?;
         let folder = self.stage("npm", "sdk/js", &["scripts", "src", "types"], "bin")?;
-        let mut package: Value = serde_json::from_slice(&fs::read(source.join("package.json"))?)?;
+        let mut package: Value = serde_json::from_slice(&fs::read(workspace().join("sdk/js/package.json"))?)?;
         ensure!(package["version"] == VERSION, "sdk/js is not version {VERSION}");
         let os = OS.replace("macos", "darwin").replace("windows", "win32");
         let cpu = ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
@@ -115,7 +112,7 @@ impl Release {
         (package["os"], package["cpu"]) = (json!([os]), json!([cpu]));
         package["bin"] = json!({"deskhand": format!("bin/deskhand{EXE_SUFFIX}")});
         fs::write(folder.join("package.json"), format!("{package:#}\n"))?;
-        run(npm("pack --silent").current_dir(&folder))?;
+        run(setup::npm("pack --silent")?.current_dir(&folder))?;
         let packed = folder.join(format!("deskhand-{VERSION}.tgz"));
         copy(&packed, &self.out.join(format!("deskhand-{VERSION}-{os}-{cpu}.tgz")))
     }

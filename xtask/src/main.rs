@@ -4,7 +4,6 @@ mod bench;
 mod check;
 mod cross;
 mod dist;
-mod macos;
 mod mcp;
 mod miniwob;
 mod pages;
@@ -23,7 +22,7 @@ type Task = fn(&[String]) -> Result<()>;
 const TASKS: &[(&str, &str, Task)] = &[
     ("demo", "do a real task in Mousepad on a private desktop", demo),
     ("test", "run every test; with words, only the Rust tests whose names have them", check::test),
-    ("macos", "lint the workspace and its tests for macOS", |_| macos::clippy()),
+    ("macos", "lint the workspace and its tests for macOS", |_| cross::clippy(cross::MACOS)),
     ("lint", "check formatting, lints and types; --all-systems adds Windows and macOS", check::lint),
     ("bench", "time deskhand beside its peers; with section names, only those", bench::run),
     ("mcp", "run the MCP conformance suite and the inspector; needs Node 24", |_| mcp::suites()),

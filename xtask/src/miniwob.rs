@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::setup;
-use crate::shell::{cargo, command, run, workspace};
+use crate::shell::{binary, cargo, command, run, workspace};
 
 /// Only the suite's pages are used, so not the Selenium that its Python needs.
 const REQUIREMENTS: &str = "--no-deps miniwob==1.1.0 pillow==13.1.0";
@@ -16,5 +16,5 @@ pub fn task(arguments: &[String]) -> Result<()> {
     run(command(python, "-B bench/miniwob/run.py")
         .args(arguments)
         .env("PYTHONPATH", workspace().join("sdk/python/src"))
-        .env("DESKHAND_BIN", std::env::current_exe()?.with_file_name("deskhand")))
+        .env("DESKHAND_BIN", binary()?))
 }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
+use crate::setup;
 use crate::shell::{cargo, command, run, workspace};
-use crate::{mcp, setup};
 
 fn install() -> Result<()> {
-    mcp::install("browser", "playwright-core@1.64.1")
+    setup::node("browser", "playwright-core@1.64.1")
 }
 
 pub fn test() -> Result<()> {

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Result, bail, ensure};
 
 use crate::setup;
-use crate::shell::{cargo, command, run, workspace};
+use crate::shell::{binary, cargo, command, run, workspace};
 
 const PYTHON_TOOLS: &str = "mypy==2.5.0 pytest==9.2.0 ipython==8.12.3 \
     gymnasium==1.4.0 pillow==13.1.0 types-tqdm==4.70.0.20270102 \
@@ -35,16 +35,21 @@ pub fn generated_files() -> Result<()> {
     Ok(())
 }
 
-fn npm(arguments: &str) -> Command {
-    let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments);
+fn npm(arguments: &str) -> Result<Command> {
+    let mut npm = setup::npm(arguments)?;
     npm.current_dir(workspace().join("sdk/js"));
-    npm
+    Ok(npm)
 }
 
-/// Biome on all JavaScript, and tsc on the package's source.
+/// Checks the package's source with tsc, and writes its `.d.ts` files.
+pub fn javascript_types() -> Result<()> {
+    run(&mut npm("install --silent --no-audit --no-fund --no-save")?)?;
+    run(&mut npm("run --silent types")?)
+}
+
+/// tsc, and Biome on all JavaScript.
 pub fn javascript_lints() -> Result<()> {
-    run(&mut npm("install --silent --no-audit --no-fund --no-save"))?;
-    run(&mut npm("run --silent lint")).and(run(&mut npm("run --silent types")))
+    javascript_types().and(run(&mut npm("run --silent lint")?))
 }
 
 fn python(arguments: &str) -> Result<Command> {
@@ -59,16 +64,15 @@ pub fn python_types() -> Result<()> {
 
 /// The tests drive real apps on private desktops, which only Linux has.
 fn with_binary(mut tests: Command) -> Result<()> {
-    let binary = std::env::current_exe()?.with_file_name("deskhand");
-    if cfg!(target_os = "linux") { run(tests.env("DESKHAND_BIN", binary)) } else { Ok(()) }
+    if cfg!(target_os = "linux") { run(tests.env("DESKHAND_BIN", binary()?)) } else { Ok(()) }
 }
 
 pub fn node_tests() -> Result<()> {
-    with_binary(npm("test --silent"))
+    with_binary(npm("test --silent")?)
 }
 
 pub fn python_tests() -> Result<()> {
-    with_binary(python("-m pytest -q")?)
+    with_binary(python("-m pytest -q")?).and(run(&mut cargo("test --workspace --test it -- --ignored manual::")))
 }
 
 pub fn fleet() -> Result<()> {

@@ -22,16 +22,32 @@ pub const TESTS: &str = "
 ";
 
 pub fn for_tests() -> Result<()> {
-    let has_node = command("npm", "--version").output().is_ok();
-    packages(&[DESKTOP, TESTS, if has_node { "" } else { "nodejs npm" }])
+    packages(&[DESKTOP, TESTS, missing_node()])
+}
+
+/// A Node from elsewhere serves as well as the system's.
+fn missing_node() -> &'static str {
+    if command("npm", "--version").output().is_ok() { "" } else { "nodejs npm" }
+}
+
+pub fn npm(arguments: &str) -> Result<Command> {
+    packages(&[missing_node()])?;
+    Ok(command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments))
+}
+
+/// Installs pinned npm `packages` in `target/npm/NAME`.
+pub fn node(name: &str, packages: &str) -> Result<()> {
+    let install =
+        format!("install --silent --no-audit --no-fund --ignore-scripts --prefer-offline {packages} --prefix");
+    run(npm(&install)?.arg(workspace().join("target/npm").join(name)))
 }
 
 /// Installs those of the packages in `lists` that are missing. Other systems have none of them, and need none.
 pub fn packages(lists: &[&str]) -> Result<()> {
-    if !cfg!(target_os = "linux") {
+    let mut missing: Vec<_> = lists.iter().flat_map(|list| list.split_whitespace()).collect();
+    if !cfg!(target_os = "linux") || missing.is_empty() {
         return Ok(());
     }
-    let mut missing: Vec<_> = lists.iter().flat_map(|list| list.split_whitespace()).collect();
     if !Path::new("/etc/debian_version").exists() {
         eprintln!("this needs your system's packages for what Debian calls {}", missing.join(" "));
         return Ok(());

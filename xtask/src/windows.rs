@@ -10,14 +10,10 @@ use crate::{cross, setup};
 const MINGW: &str = "x86_64-pc-windows-gnu";
 const WINE: &str = "wine wine64 fonts-wine libxcomposite1 libxfixes3 libxi6 libxrandr2 libxrender1";
 
-pub fn clippy() -> Result<()> {
-    cross::clippy(cross::MSVC)
-}
-
 pub fn all(_: &[String]) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "this task is for Linux; on Windows run `deskhand doctor --self-test`");
     setup::packages(&[setup::DESKTOP, "bubblewrap debootstrap gcc-mingw-w64-x86-64-win32 xdotool"])?;
-    clippy()?;
+    cross::clippy(cross::MSVC)?;
     run(cross::cargo("build", MINGW)?.args([
         "--package",
         "deskhand",

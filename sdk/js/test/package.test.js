@@ -56,21 +56,15 @@ test("the policy's options reach the binary", async (t) => {
   assert.ok(!record.some(([name]) => name === "Count"));
 });
 
-test("the examples and the skill's script do what they say", async (t) => {
+test("the examples do what they say", async (t) => {
   const env = newUser(t);
   const deskhand = (...args) => output(env, env.DESKHAND_BIN, ...args);
   const note = join(env.HOME, "note.txt");
   assert.match(await output(env, process.execPath, "examples/save_note.mjs", note), /note\.txt - Mousepad/);
   assert.equal(readFileSync(note, "utf8"), "Written from Node.\n");
 
-  const skill = await deskhand("skill");
-  assert.match(skill, /^---\nname: deskhand\ndescription: /);
-  const scripts = [
-    [readFileSync(join(repository, "examples/replace.js"), "utf8"), /^The meeting is on Friday\.$/],
-    [/```js\n(.*?)```/s.exec(skill)[1], /^window w\d+ "Save As"/],
-  ];
-  for (const [code, reply] of scripts) {
-    const computer = connect({ env: newUser(t, () => computer.close()), desktop: "private" });
-    assert.match((await computer.tools.run({ code, timeout: 120 })).text, reply);
-  }
+  assert.match(await deskhand("skill"), /^---\nname: deskhand\ndescription: /);
+  const computer = connect({ env: newUser(t, () => computer.close()), desktop: "private" });
+  const code = readFileSync(join(repository, "examples/replace.js"), "utf8");
+  assert.equal((await computer.tools.run({ code, timeout: 120 })).text, "The meeting is on Friday.");
 });

@@ -7,6 +7,7 @@ mod desktops;
 mod dialects;
 mod http;
 mod launching;
+mod manual;
 mod matrix;
 mod mcp;
 mod mcp_clients;

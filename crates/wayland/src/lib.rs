@@ -18,6 +18,7 @@ mod outputs;
 mod portal;
 mod session;
 mod shell;
+mod windows;
 mod wlroots;
 
 pub use child::{CHILD_MODE, child_main};

@@ -17,7 +17,8 @@ use crate::guard::Guarded;
 use crate::helper::Helper;
 use crate::input::RealInput;
 use crate::link::{Link, late};
-use crate::shell::{Listing, Shell, WindowList};
+use crate::shell::{Listing, Shell};
+use crate::windows::WindowList;
 use crate::wlroots::{devices::Virtual, pointer, screencopy::Screencopy, sway::Sway, toplevels::Toplevels};
 use crate::{kwin, portal};
 

@@ -1,19 +1,10 @@
-//! What a compositor tells about its windows, and the window list that is made of it.
+//! What a compositor tells about its windows.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use deskhand_core::{
-    Check, Code, Deadline, Display, Error, Point, Read, Rect, Result, States, Tree, Window, WindowAction, WindowId,
-    Windows,
-};
-use parking_lot::Mutex;
+use deskhand_core::{Code, Deadline, Error, Point, Rect, Result, Window, WindowAction, WindowId};
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::link::Link;
-use crate::wlroots::pointer;
 
 /// The GNOME extension and the KWin script write this as JSON.
 #[derive(Debug, Default, Deserialize)]
@@ -103,85 +94,5 @@ impl Scene {
         let above = self.surfaces.iter().take_while(|above| above.id != surface.id);
         let top = above.filter(|above| above.shown && above.bounds.intersection(area).is_some());
         top.take_while(|above| above.kind != Kind::Popup || above.pid != surface.pid).next()
-    }
-}
-
-pub struct WindowList {
-    link: Arc<Link>,
-    shell: Arc<dyn Shell>,
-    tree: Arc<dyn Tree>,
-    checks: Vec<Check>,
-    /// When each window was first seen, and what its app said about its being modal.
-    modality: Mutex<HashMap<WindowId, (Instant, Option<bool>)>>,
-}
-
-impl WindowList {
-    pub fn new(link: Arc<Link>, shell: Arc<dyn Shell>, tree: Arc<dyn Tree>, checks: Vec<Check>) -> Self {
-        Self { link, shell, tree, checks, modality: Mutex::default() }
-    }
-
-    /// Few Wayland apps tell the compositor that a dialog is modal. Each window of an app that has several is asked
-    /// about once; one that does not answer is given up after a while.
-    fn mark_modal(&self, windows: &mut [Window], deadline: Deadline) {
-        let pids: Vec<u32> = windows.iter().map(|window| window.pid).collect();
-        let mut modality = self.modality.lock();
-        modality.retain(|id, _| windows.iter().any(|window| window.id == *id));
-        for window in windows.iter_mut().filter(|window| !window.modal) {
-            if pids.iter().filter(|pid| **pid == window.pid).count() > 1 {
-                let (seen, modal) = modality.entry(window.id).or_insert((Instant::now(), None));
-                if modal.is_none() && seen.elapsed() < Duration::from_secs(3) {
-                    let deadline = deadline.min(Deadline::after(Duration::from_millis(300)));
-                    let root = self.tree.read(window, &Read { depth: 0, ..Read::default() }, deadline);
-                    *modal = root.ok().map(|root| root.is(States::MODAL));
-                }
-                window.modal = *modal == Some(true);
-            }
-        }
-    }
-}
-
-impl Windows for WindowList {
-    fn list(&self, deadline: Deadline) -> Result<Vec<Window>> {
-        let mut surfaces = self.shell.scene(deadline)?.surfaces;
-        // A window on another workspace is in front of nothing.
-        surfaces.sort_by_key(|surface| !surface.shown);
-        let surfaces = surfaces.into_iter();
-        let window = |surface: Surface| Window {
-            id: WindowId(surface.id),
-            pid: surface.pid,
-            app: deskhand_freedesktop::app_name(&surface.class, surface.pid),
-            class: surface.class,
-            title: surface.title,
-            bounds: surface.bounds,
-            unplaced: surface.unplaced,
-            owner: surface.owner.map(WindowId),
-            modal: surface.modal,
-            focused: surface.focused,
-            minimized: surface.minimized,
-        };
-        let mut windows: Vec<Window> = surfaces.filter(|surface| surface.kind == Kind::Window).map(window).collect();
-        self.mark_modal(&mut windows, deadline);
-        Ok(windows)
-    }
-
-    fn displays(&self, deadline: Deadline) -> Result<Vec<Display>> {
-        crate::outputs::displays(&self.link, deadline)
-    }
-
-    fn perform(&self, window: &Window, action: WindowAction, deadline: Deadline) -> Result<()> {
-        self.shell.perform(self.shell.scene(deadline)?.find(window.id)?, action, deadline)
-    }
-
-    fn sync(&self, _window: &Window, _deadline: Deadline) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn checks(&self) -> Vec<Check> {
-        self.checks.clone()
-    }
-
-    fn pointer(&self, deadline: Deadline) -> Result<Point> {
-        let pointer = self.shell.scene(deadline)?.pointer.or_else(|| pointer::position(&self.link.path, deadline));
-        pointer.ok_or_else(|| Code::Unsupported.because("this compositor does not tell where the pointer is"))
     }
 }

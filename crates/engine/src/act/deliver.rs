@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use deskhand_core::outcome::Route;
-use deskhand_core::{Button, Code, Error, Node, Result, Role, Semantic, Sent, Stroke};
+use deskhand_core::{Button, Code, Error, Node, Result, Role, Semantic, Sent, States, Stroke};
 
 use super::Step;
 use super::hand::Hand;
@@ -148,7 +148,9 @@ impl Step<'_> {
             _ if chosen => self.act(node, Semantic::Choose),
             _ => self.act(node, Semantic::Perform("press".into())),
         };
-        let possible = chosen || node.role.is_control() || node.offers("press");
+        // A page's field that takes no keys is clicked to open a picker.
+        let picks = node.role.holds_text() && node.is(States::READONLY) && BROWSERS.contains(&self.facts.toolkit);
+        let possible = (chosen || node.role.is_control() || node.offers("press")) && !picks;
         let ways = Ways::new(gesture, Some(node));
         let by_hand = |hand: &mut Hand| {
             let spot = self.spot(found)?;

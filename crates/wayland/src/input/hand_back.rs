@@ -67,7 +67,7 @@ impl Takeover {
             return Ok(());
         };
         // XWayland takes keys and the focus by different roads, and a paste needs the focus until it has begun.
-        let _ = self.catch_up(deadline.min(Deadline::after(Duration::from_secs(1))));
+        let _ = self.catch_up(deadline.within(Duration::from_secs(1)));
         // Before the pointer goes back, which the focus may follow.
         let (scene, has_menu) = self.settled(pid, deadline)?;
         if has_menu {

@@ -40,7 +40,7 @@ impl RealInput {
     }
 
     fn focus(&self, id: WindowId, deadline: Deadline) -> Result<Surface> {
-        let (until, mut asked) = (deadline.min(Deadline::after(Duration::from_secs(2))), false);
+        let (until, mut asked) = (deadline.within(Duration::from_secs(2)), false);
         loop {
             let (mark, scene) = (self.events.mark(Some(0)), self.shell.scene(deadline)?);
             let surface = scene.find(id)?;

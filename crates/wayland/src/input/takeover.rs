@@ -11,8 +11,11 @@ use super::RealInput;
 use crate::device::{Device, Event, button_code};
 use crate::shell::Scene;
 
-/// Characters that go out in one piece, where no change of focus can come between them.
-const PINNED_KEYS: usize = 8;
+/// Key events that go out in one piece, where no change of focus can come between them. With the changes of modifiers
+/// they fit in the 4096 bytes that a compositor reads at once.
+const PINNED_EVENTS: usize = 102;
+/// For a character that needs Shift and AltGr.
+const MOST_EVENTS: usize = 6;
 
 pub struct Takeover {
     pub(super) input: RealInput,
@@ -106,7 +109,11 @@ impl Takeover {
     fn type_text(&mut self, text: &str, deadline: Deadline) -> Result<()> {
         let keyboard = self.device.keyboard(text, deadline)?;
         let keys: Vec<_> = text.chars().map(|character| keyboard.character(character)).collect::<Result<_>>()?;
-        let together = if self.slipped.is_some() { PINNED_KEYS } else { 1 };
+        let together = match 2 * keys.iter().map(Vec::len).sum::<usize>() {
+            _ if self.slipped.is_none() => 1,
+            ..=PINNED_EVENTS => keys.len(),
+            _ => PINNED_EVENTS / MOST_EVENTS,
+        };
         for (index, run) in keys.chunks(together).enumerate() {
             self.check(None, deadline).map_err(|error| error.sent(if index == 0 { Sent::No } else { Sent::Yes }))?;
             self.unread += run.len() as u32 - 1;
@@ -158,6 +165,8 @@ impl Channel for Takeover {
                 // While a button is down, the window keeps the pointer wherever it goes.
                 let dragging = self.held.iter().any(|(held, _)| matches!(held, Held::Button(_)));
                 self.check(Some(point).filter(|_| !dragging), deadline)?;
+                // sway ends a drag and drop by taking the focus for a moment.
+                self.slipped.take_if(|_| dragging);
                 // The first move only enters the window, and toolkits learn of a hover from the second.
                 if self.pointer.replace(point).is_none() {
                     let beside = Point::new(point.x + if point.x % 2 == 0 { 1 } else { -1 }, point.y);

@@ -6,7 +6,8 @@ use crate::setup;
 use crate::shell::{cargo, command, run, workspace};
 
 fn install() -> Result<()> {
-    setup::node("browser", "playwright-core@1.64.1")
+    // Its latest versions refuse Node 18, which Debian 12 and Ubuntu 24.04 have.
+    setup::node("browser", "playwright-core@1.58.2")
 }
 
 pub fn test() -> Result<()> {

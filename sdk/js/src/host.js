@@ -2,6 +2,7 @@
 
 /** @import { Commands, Direction, ElementInfo, Picture, Rect, Status } from "./commands.js" */
 /** @import { Options } from "./connection.js" */
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { Connection } from "./connection.js";
 import { DeskhandError } from "./errors.js";
@@ -234,7 +235,7 @@ export class SubprocessComputerUseHost {
     this.#capture = undefined;
     const { image, window } = await this.#session.call("screenshot", { window: id, max_size: UNSCALED });
     const picture = /** @type {Picture} */ (image);
-    const captureId = crypto.randomUUID();
+    const captureId = randomUUID();
     this.#capture = { captureId, window: window?.id ?? id, frame: picture.frame, bounds: window?.bounds };
     return { ...png(picture), captureId, window };
   }
@@ -258,7 +259,7 @@ export class SubprocessComputerUseHost {
   async uiSnapshot(windowId) {
     const args = { window: windowId, elements: true };
     const { elements = [], window, truncated = false } = await this.#session.call("observe", args);
-    const snapshot = crypto.randomUUID().slice(0, 8);
+    const snapshot = randomUUID().slice(0, 8);
     this.#refs = new Map(elements.map(({ ref }) => [`${ref}-${snapshot}`, ref]));
     /** @type {UiElement[]} The latest element at each depth. */
     const path = [];

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import test from "node:test";
 import { pathToFileURL } from "node:url";
@@ -41,9 +42,8 @@ test("a script that never closes its session still ends, and so does the binary"
   assert.match(printed, /Add one.*\nimage 80\n/s);
   const [path, size, child] = JSON.parse(printed.trim().split("\n").at(-1));
   assert.ok(size > 1000 && !existsSync(path) && Number(child));
-  const state = () =>
-    existsSync(`/proc/${Number(child)}`) ? readFileSync(`/proc/${Number(child)}/stat`, "utf8") : ") Z";
-  await until(() => state().includes(") Z"));
+  const state = () => readFile(`/proc/${Number(child)}/stat`, "utf8").catch(() => ") Z");
+  await until(async () => (await state()).includes(") Z"));
 });
 
 test("the policy's options reach the binary", async (t) => {

@@ -4,6 +4,11 @@ import { createRequire } from "node:module";
 import process from "node:process";
 import { URL } from "node:url";
 
+// The one thing that the SDK lacks in Node 18, which Debian 12 and Ubuntu 24.04 have.
+Array.prototype.toReversed ??= function () {
+  return [...this].reverse();
+};
+
 const [packages, era, server, token] = process.argv.slice(2);
 const load = createRequire(`${packages}/`);
 const { Client, StreamableHTTPClientTransport } = load("@modelcontextprotocol/client");

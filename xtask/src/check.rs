@@ -1,10 +1,8 @@
 //! The lints and the tests. Every step runs, also after another has failed.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::shell::{cargo, command, run};
 use crate::{cross, setup};
@@ -47,26 +45,8 @@ pub fn test(filters: &[String]) -> Result<()> {
     if filters.is_empty() { steps(TESTS) } else { rust_tests(filters) }
 }
 
-/// Real apps now and then lose a race. Up to three such tests get one more try, and are named; any other failure stands.
 fn rust_tests(filters: &[String]) -> Result<()> {
-    let mut tests = cargo("test --workspace --no-fail-fast --").args(filters).stdout(Stdio::piped()).spawn()?;
-    let (mut failed, mut failed_suites) = (Vec::new(), 0);
-    for line in BufReader::new(tests.stdout.take().context("no output")?).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
-        println!("{line}");
-        failed.extend(line.strip_prefix("test ").and_then(|rest| rest.strip_suffix(" ... FAILED")).map(str::to_owned));
-        failed_suites += usize::from(line.starts_with("test result: FAILED"));
-    }
-    if tests.wait()?.success() {
-        return Ok(());
-    }
-    let real_apps = || cargo("test --workspace --test it -- --exact --test-threads 1");
-    let listed = String::from_utf8(real_apps().arg("--list").args(&failed).output()?.stdout)?;
-    let on_real_apps = failed.iter().all(|name| listed.contains(&format!("{name}: test")));
-    ensure!(failed_suites == 1 && failed.len() <= 3 && on_real_apps, "tests failed: {}", failed.join(", "));
-    run(real_apps().args(&failed))?;
-    eprintln!("FLAKY, passed only on a second try: {}", failed.join(", "));
-    Ok(())
+    run(cargo("test --workspace --no-fail-fast --").args(filters))
 }
 
 fn ruff() -> Result<()> {

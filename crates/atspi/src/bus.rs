@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -40,8 +39,8 @@ pub struct App {
     pub menus: Menus,
     /// The text that was last asked to be selected.
     pub selected: Mutex<Option<(Object, Range<usize>)>>,
-    /// It hides so much that a walk of what shows is quicker than a snapshot.
-    pub mostly_hidden: AtomicBool,
+    /// Where objects hung when last asked. Only a guess at what to ask next.
+    pub parents: Mutex<HashMap<Object, Object>>,
     /// When it was first asked anything.
     met: OnceLock<Instant>,
     about: Mutex<Option<About>>,
@@ -58,8 +57,8 @@ struct About {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Of a whole window, and with `true` also of what it hides.
-    Survey(bool),
+    /// Of most of an app.
+    Survey,
     Read,
     /// GTK 3 serves nothing else on a connection while an action from it shows a modal dialog.
     Act,
@@ -148,8 +147,8 @@ impl Bus {
                 return known;
             }
             let pid = link.ask_bus("GetConnectionUnixProcessID", &[Arg::Str(&root.owner)]).await.ok()?;
-            let (menus, selected, mostly_hidden, met, about, readers, actors) = Default::default();
-            Some(Arc::new(App { root, pid, menus, selected, mostly_hidden, met, about, readers, actors }))
+            let (menus, selected, parents, met, about, readers, actors) = Default::default();
+            Some(Arc::new(App { root, pid, menus, selected, parents, met, about, readers, actors }))
         })));
         let apps: Vec<_> = apps.into_iter().flatten().collect();
         self.known.lock().apps = apps.iter().map(|app| (app.root.owner.clone(), app.clone())).collect();
@@ -182,6 +181,8 @@ impl App {
         }
         let about = link.run(async {
             let name = link.get::<String>(&self.root, APPLICATION, "ToolkitName");
+            // Wanted next.
+            link.children(&self.root);
             let version = link.get::<String>(&self.root, APPLICATION, "Version");
             let toolkit = toolkit::named(&name.await?, &version.await.unwrap_or_default(), self.pid);
             if matches!(toolkit, Toolkit::Qt | Toolkit::Gtk4) {
@@ -206,6 +207,13 @@ impl App {
 
     /// Runs a job over the app's direct socket, where it has one.
     pub fn visit<T>(&self, link: &mut Link, purpose: Purpose, job: impl FnOnce(&Link) -> T) -> Answer<T> {
+        link.start_afresh(purpose != Purpose::Act);
+        let result = self.visit_directly(link, purpose, job);
+        link.start_afresh(false);
+        result
+    }
+
+    fn visit_directly<T>(&self, link: &mut Link, purpose: Purpose, job: impl FnOnce(&Link) -> T) -> Answer<T> {
         if let Some(address) = self.about(link)?.direct {
             match self.spare(purpose).map_or_else(|| Socket::connect(&address, Some(self.pid), link.deadline), Ok) {
                 Ok(socket) => link.attach(&self.root.owner, socket),
@@ -217,7 +225,6 @@ impl App {
             }
         }
         let result = job(link);
-        link.snapshot.take();
         if let Some(mut socket) = link.detach()
             && socket.reset()
         {

@@ -71,16 +71,21 @@ fn nested(a: Rect, b: Rect, scale: f64) -> bool {
 }
 
 /// GTK 4 has no screen coordinates, and Qt has no others.
-fn coordinates(toolkit: Toolkit) -> Coordinates {
+pub fn coordinates(toolkit: Toolkit) -> Coordinates {
     if toolkit == Toolkit::Gtk4 { Coordinates::Window } else { Coordinates::Screen }
 }
 
-pub async fn top_levels(link: &Link, app: &App) -> Answer<Vec<TopLevel>> {
+/// `likely` is probably one of them.
+pub async fn top_levels(link: &Link, app: &App, likely: Option<&Object>) -> Answer<Vec<TopLevel>> {
     let toolkit = app.toolkit();
+    let ask = |object: &Object| {
+        (link.name(object), link.role(object), link.state(object), link.extents(object, coordinates(toolkit)))
+    };
+    likely.filter(|_| link.is_reading()).map(ask);
     let (listed, unlisted) = join(link.children(&app.root), app.menus.open(link, toolkit)).await;
     let tops = all(listed?.into_iter().filter(Object::exists).chain(unlisted).map(async |object| {
-        let (name, native, state) = (link.name(&object), link.role(&object), link.state(&object));
-        let extents = link.extents(&object, coordinates(toolkit)).await.unwrap_or_default();
+        let (name, native, state, extents) = ask(&object);
+        let extents = extents.await.unwrap_or_default();
         Answer::Ok(TopLevel { name: name.await?, native: native.await?, state: state.await?, extents, object, toolkit })
     }));
     Ok(tops.await.into_iter().flatten().collect())
@@ -147,7 +152,7 @@ impl Frame {
     /// `known` is the object that this window was last found to be.
     pub async fn find(link: &Link, app: &App, window: &Window, known: Option<&Object>) -> Answer<Option<Self>> {
         let toolkit = app.toolkit();
-        let (coordinates, tops) = (coordinates(toolkit), top_levels(link, app).await?);
+        let (coordinates, tops) = (coordinates(toolkit), top_levels(link, app, known).await?);
         if link.expired() {
             return Err(Fault::Silent);
         }

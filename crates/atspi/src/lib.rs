@@ -19,7 +19,6 @@ mod wire;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use deskhand_core::{
@@ -45,7 +44,7 @@ const ROLL_CALL: Duration = Duration::from_millis(400);
 const WAKING: Duration = Duration::from_secs(3);
 
 /// So many widgets in a snapshot cost an app as much as one that is walked.
-const SNAPSHOT_WORTH: usize = 5;
+const SNAPSHOT_WORTH: usize = 10;
 
 pub struct Atspi {
     bus: Bus,
@@ -58,6 +57,8 @@ pub struct Atspi {
 struct Known {
     toolkit: Option<Toolkit>,
     frame: Option<(Arc<App>, Object)>,
+    /// It shows so little of its app that a walk is quicker than a snapshot.
+    mostly_hidden: bool,
 }
 
 fn failure(window: &Window, fault: Fault) -> Error {
@@ -104,7 +105,7 @@ impl Atspi {
         let windows = |app: &Arc<App>| {
             self.bus.with_link(deadline.min(Deadline::after(ROLL_CALL)), |link| {
                 let name = link.name(&app.root);
-                let tops = link.run(frame::top_levels(link, app)).unwrap_or_default();
+                let tops = link.run(frame::top_levels(link, app, None)).unwrap_or_default();
                 let name = link.run(name).unwrap_or_default();
                 Ok(tops.iter().filter_map(|top| top.window(app.pid, &name)).collect::<Vec<_>>())
             })
@@ -124,12 +125,14 @@ impl Atspi {
         self.known(window, |known| known.frame.clone()).filter(|(app, _)| self.bus.knows(app))
     }
 
+    /// What the app has said of itself, which is quicker to find than what its process has loaded.
     fn toolkit(&self, window: &Window) -> Toolkit {
-        let toolkit = self.known(window, |known| known.toolkit).unwrap_or_else(|| toolkit::of_window(window));
-        self.known(window, |known| {
-            known.toolkit = Some(toolkit);
-            known.frame.as_ref().filter(|_| toolkit == Toolkit::Unknown).map_or(toolkit, |(app, _)| app.toolkit())
-        })
+        let Known { toolkit, frame, .. } = self.known(window, |known| known.clone());
+        let said = frame.map(|(app, _)| app.toolkit()).filter(|said| *said != Toolkit::Unknown);
+        let toolkit = toolkit.filter(|loaded| *loaded != Toolkit::Unknown || said.is_none());
+        let toolkit = toolkit.or_else(|| Some(toolkit::of_process(said?, window.pid)));
+        let toolkit = toolkit.unwrap_or_else(|| toolkit::of_window(window));
+        self.known(window, |known| *known.toolkit.insert(toolkit))
     }
 
     /// The registered apps that this window may belong to. One process can register an empty app before its real one.
@@ -151,10 +154,11 @@ impl Atspi {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
-                        let worth_it =
-                            matches!(purpose, Purpose::Survey(hidden) if hidden || !app.mostly_hidden.load(Relaxed));
-                        if worth_it && app.toolkit() == Toolkit::Gtk3 {
-                            link.snapshot.replace(Snapshot::fetch(link, &app.root).await);
+                        if purpose == Purpose::Survey && matches!(app.toolkit(), Toolkit::Gtk3 | Toolkit::Gtk4) {
+                            // The snapshot lacks these, and they are wanted next.
+                            link.children(&app.root);
+                            known.inspect(|frame| drop(link.extents(frame, frame::coordinates(app.toolkit()))));
+                            link.snapshot.replace(Snapshot::fetch(link, &app.root, app.toolkit()).await);
                         }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {
                             return Ok(None);
@@ -190,12 +194,15 @@ impl Tree for Atspi {
     fn read(&self, window: &Window, read: &Read, deadline: Deadline) -> Result<Node> {
         let root = read.root.as_ref().map(handle).transpose()?;
         loop {
-            let whole = root.is_none() && read.depth >= limits::TREE_DEPTH;
-            let purpose = if whole { Purpose::Survey(read.hidden) } else { Purpose::Read };
+            let whole = root.is_none() && read.at.is_none() && read.depth >= limits::TREE_DEPTH;
+            let surveyed = whole && (read.hidden || !self.known(window, |known| known.mostly_hidden));
+            let purpose = if surveyed { Purpose::Survey } else { Purpose::Read };
             let tree = self.with_frame(window, purpose, deadline, async |link, app, frame| {
-                let tree = read::tree(link, frame, root, read).await.map_err(|fault| failure(window, fault))?;
-                app.mostly_hidden
-                    .fetch_or(link.snapshot.borrow().size() > SNAPSHOT_WORTH * tree.walk().count(), Relaxed);
+                let tree = read::tree(link, app, frame, root, read).await.map_err(|fault| failure(window, fault))?;
+                if surveyed {
+                    let mostly_hidden = link.snapshot.borrow().size() > SNAPSHOT_WORTH * tree.walk().count();
+                    self.known(window, |known| known.mostly_hidden |= mostly_hidden);
+                }
                 Ok(tree)
             })?;
             let waking = |(app, _): (Arc<App>, _)| app.toolkit() == Toolkit::Chromium && app.known_for() < WAKING;

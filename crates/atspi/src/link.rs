@@ -5,7 +5,7 @@
 //! tree, however wide it is, and goes the same way each time.
 
 use std::cell::{Cell, RefCell};
-
+use std::collections::HashMap;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -28,7 +28,11 @@ pub struct Link {
     pub deadline: Deadline,
     expired: Cell<bool>,
     pub snapshot: RefCell<Snapshot>,
+    /// During a read: the serial of each [`Link::fact`] so far, and whether it went by the direct socket.
+    asked: RefCell<Option<HashMap<Question, (u32, bool)>>>,
 }
+
+type Question = (Object, &'static str, [i32; 2]);
 
 pub enum Call<'a, T> {
     Sent {
@@ -36,6 +40,7 @@ pub enum Call<'a, T> {
         socket: &'a RefCell<Socket>,
         serial: u32,
         in_variant: bool,
+        shared: bool,
     },
     /// The snapshot had the answer.
     Known(Option<T>),
@@ -45,11 +50,11 @@ impl<T: Decode + Unpin> Future for Call<'_, T> {
     type Output = Answer<T>;
 
     fn poll(self: Pin<&mut Self>, _: &mut Context) -> Poll<Answer<T>> {
-        let (link, socket, serial, in_variant) = match *self.get_mut() {
-            Self::Sent { link, socket, serial, in_variant } => (link, socket, serial, in_variant),
+        let (link, socket, serial, in_variant, shared) = match *self.get_mut() {
+            Self::Sent { link, socket, serial, in_variant, shared } => (link, socket, serial, in_variant, shared),
             Self::Known(ref mut answer) => return Poll::Ready(answer.take().ok_or(Fault::Closed)),
         };
-        let Some(reply) = socket.borrow_mut().take(serial) else {
+        let Some(reply) = socket.borrow_mut().take(serial, shared) else {
             return if link.expired() { Poll::Ready(Err(Fault::Silent)) } else { Poll::Pending };
         };
         Poll::Ready(reply.and_then(|body| {
@@ -64,7 +69,8 @@ impl<T: Decode + Unpin> Future for Call<'_, T> {
 
 impl Link {
     pub fn new(bus: Socket, deadline: Deadline) -> Self {
-        Self { bus: RefCell::new(bus), direct: None, deadline, expired: Cell::new(false), snapshot: RefCell::default() }
+        let (expired, snapshot, asked) = Default::default();
+        Self { bus: RefCell::new(bus), direct: None, deadline, expired, snapshot, asked }
     }
 
     /// Connects to a message bus.
@@ -80,6 +86,12 @@ impl Link {
 
     pub fn detach(&mut self) -> Option<Socket> {
         self.direct.take().map(|(_, socket)| socket.into_inner())
+    }
+
+    /// Drops all that is known of the app. With `reading`, a fact is asked for only once from now on.
+    pub fn start_afresh(&self, reading: bool) {
+        self.snapshot.take();
+        self.asked.replace(reading.then(HashMap::new));
     }
 
     pub fn into_bus(self) -> Socket {
@@ -106,11 +118,49 @@ impl Link {
         }
     }
 
+    fn goes_direct(&self, object: &Object) -> bool {
+        self.direct.as_ref().is_some_and(|(owner, _)| *owner == object.owner)
+    }
+
+    fn socket(&self, direct: bool) -> &RefCell<Socket> {
+        self.direct.as_ref().filter(|_| direct).map_or(&self.bus, |(_, socket)| socket)
+    }
+
     fn send<T>(&self, object: &Object, in_variant: bool, queue: impl FnOnce(&mut Socket, bool) -> u32) -> Call<'_, T> {
-        let direct = self.direct.as_ref().filter(|(owner, _)| *owner == object.owner).map(|(_, socket)| socket);
-        let socket = direct.unwrap_or(&self.bus);
-        let serial = queue(&mut socket.borrow_mut(), direct.is_some());
-        Call::Sent { link: self, socket, serial, in_variant }
+        let direct = self.goes_direct(object);
+        let socket = self.socket(direct);
+        let serial = queue(&mut socket.borrow_mut(), direct);
+        Call::Sent { link: self, socket, serial, in_variant, shared: false }
+    }
+
+    /// A call with a small answer that several parts of a read want. Making it early, and dropping it, saves them a wait.
+    pub fn fact<T>(&self, object: &Object, interface: &str, member: &'static str, args: &[Arg]) -> Call<'_, T> {
+        self.once(member, &Request { object, interface, member, args }, false)
+    }
+
+    pub fn property_fact<T>(&self, object: &Object, interface: &str, property: &'static str) -> Call<'_, T> {
+        let args = &[Arg::Str(interface), Arg::Str(property)];
+        self.once(property, &Request { object, interface: PROPERTIES, member: "Get", args }, true)
+    }
+
+    fn once<T>(&self, what: &'static str, request: &Request, in_variant: bool) -> Call<'_, T> {
+        let number = |index: usize| match request.args.get(index) {
+            Some(Arg::Int(number)) => *number,
+            _ => 0,
+        };
+        let ask = || {
+            let direct = self.goes_direct(request.object);
+            (self.socket(direct).borrow_mut().queue(request, KEEP), direct)
+        };
+        let (serial, direct) = match &mut *self.asked.borrow_mut() {
+            Some(asked) => *asked.entry((request.object.clone(), what, [number(0), number(1)])).or_insert_with(ask),
+            None => ask(),
+        };
+        Call::Sent { link: self, socket: self.socket(direct), serial, in_variant, shared: true }
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.asked.borrow().is_some()
     }
 
     pub fn known<T>(&self, object: &Object, fact: impl FnOnce(&Item) -> Option<T>) -> Option<Call<'_, T>> {

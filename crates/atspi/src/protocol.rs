@@ -60,15 +60,16 @@ impl Decode for Interfaces {
 
 impl Link {
     pub fn state(&self, object: &Object) -> Call<'_, State> {
-        self.known(object, |item| Some(item.state)).unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetState", &[]))
+        self.known(object, |item| Some(item.state)).unwrap_or_else(|| self.fact(object, ACCESSIBLE, "GetState", &[]))
     }
 
     pub fn role(&self, object: &Object) -> Call<'_, Native> {
-        self.known(object, |item| Some(item.native)).unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetRole", &[]))
+        self.known(object, |item| Some(item.native)).unwrap_or_else(|| self.fact(object, ACCESSIBLE, "GetRole", &[]))
     }
 
     pub fn name(&self, object: &Object) -> Call<'_, String> {
-        self.words(object, Words::Name, 1024)
+        self.known(object, |item| Some(item.name.clone()))
+            .unwrap_or_else(|| self.property_fact(object, ACCESSIBLE, "Name"))
     }
 
     /// At least so many characters of it.
@@ -83,7 +84,7 @@ impl Link {
 
     pub fn interfaces(&self, object: &Object) -> Call<'_, Interfaces> {
         self.known(object, |item| Some(item.interfaces))
-            .unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetInterfaces", &[]))
+            .unwrap_or_else(|| self.fact(object, ACCESSIBLE, "GetInterfaces", &[]))
     }
 
     pub fn attributes(&self, object: &Object) -> Call<'_, Vec<(String, String)>> {
@@ -91,7 +92,8 @@ impl Link {
     }
 
     pub fn parent(&self, object: &Object) -> Call<'_, Object> {
-        self.get(object, ACCESSIBLE, "Parent")
+        self.known(object, |item| Some(item.parent.clone()))
+            .unwrap_or_else(|| self.property_fact(object, ACCESSIBLE, "Parent"))
     }
 
     pub fn index(&self, object: &Object) -> Call<'_, i32> {
@@ -110,11 +112,23 @@ impl Link {
     /// Only for an object that is known to have few: the app creates every child in order to answer.
     pub fn children(&self, object: &Object) -> Call<'_, Vec<Object>> {
         self.known(object, |_| self.snapshot.borrow().children(object))
-            .unwrap_or_else(|| self.call(object, ACCESSIBLE, "GetChildren", &[]))
+            .unwrap_or_else(|| self.fact(object, ACCESSIBLE, "GetChildren", &[]))
+    }
+
+    /// The same for GTK 4, whose snapshot may have a hidden widget in the place of one that it has yet to take in.
+    pub async fn gtk4_children(&self, object: &Object) -> Answer<Vec<Object>> {
+        let likely = self.snapshot.borrow().likely_children(object);
+        if let Some(likely) = likely {
+            let extents = all(likely.iter().map(|child| self.extents(child, Coordinates::Window))).await;
+            if extents.into_iter().all(|extents| extents.is_ok_and(|extents| !extents.is_empty())) {
+                return Ok(likely);
+            }
+        }
+        self.children(object).await
     }
 
     pub fn extents(&self, object: &Object, coordinates: Coordinates) -> Call<'_, Rect> {
-        self.call(object, COMPONENT, "GetExtents", &[Arg::Uint(coordinates as u32)])
+        self.fact(object, COMPONENT, "GetExtents", &[Arg::Uint(coordinates as u32)])
     }
 
     pub fn object_at(&self, object: &Object, x: i32, y: i32, coordinates: Coordinates) -> Call<'_, Object> {
@@ -122,7 +136,7 @@ impl Link {
     }
 
     pub fn cell(&self, table: &Object, row: usize, column: usize) -> Call<'_, Object> {
-        self.call(table, TABLE, "GetAccessibleAt", &[int(row), int(column)])
+        self.fact(table, TABLE, "GetAccessibleAt", &[int(row), int(column)])
     }
 
     pub fn text_length(&self, object: &Object) -> Call<'_, i32> {

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, IoSlice};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
 
 use deskhand_core::Deadline;
 use rustix::buffer::spare_capacity;
@@ -34,8 +35,9 @@ pub enum Fault {
 
 pub type Answer<T> = Result<T, Fault>;
 
+#[derive(Clone)]
 pub struct Body {
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<[u8]>,
     pub big_endian: bool,
 }
 
@@ -144,8 +146,10 @@ impl Socket {
         serial
     }
 
-    pub fn take(&mut self, serial: u32) -> Option<Answer<Body>> {
-        let reply = self.slots.get_mut(serial.checked_sub(self.first)? as usize)?.reply.take();
+    /// The reply, if it has come. A `shared` one stays for others who wait for it.
+    pub fn take(&mut self, serial: u32, shared: bool) -> Option<Answer<Body>> {
+        let reply = &mut self.slots.get_mut(serial.checked_sub(self.first)? as usize)?.reply;
+        let reply = if shared { reply.clone() } else { reply.take() };
         reply.or(self.closed.then_some(Err(Fault::Closed)))
     }
 
@@ -231,7 +235,7 @@ impl Socket {
             let kept = slot.as_ref().map_or(SIGNAL, |slot| slot.keep).min(header.body);
             let Some(bytes) = self.input[at + header.length..].get(..kept) else { break };
             if let Some(slot) = slot {
-                let body = || Body { bytes: bytes.to_vec(), big_endian: header.big_endian };
+                let body = || Body { bytes: bytes.into(), big_endian: header.big_endian };
                 *slot = Slot { keep: 0, reply: Some(header.error.map(Fault::Refused).map_or_else(|| Ok(body()), Err)) };
                 self.waiting -= 1;
             } else {

@@ -1,4 +1,4 @@
-//! Tells which toolkit draws a window, without asking its app.
+//! Tells which toolkit draws a window.
 
 use std::fs;
 
@@ -21,6 +21,7 @@ const MAPPED: [(&str, Toolkit); 13] = [
     ("/libUnrealEditor", Toolkit::GameEngine),
 ];
 
+/// Without asking its app.
 pub fn of_window(window: &Window) -> Toolkit {
     match window.class.to_lowercase().as_str() {
         "xterm" | "uxterm" | "urxvt" | "rxvt" => return Toolkit::Terminal,
@@ -29,11 +30,21 @@ pub fn of_window(window: &Window) -> Toolkit {
     }
     let maps = fs::read(format!("/proc/{}/maps", window.pid)).unwrap_or_default();
     let maps = String::from_utf8_lossy(&maps);
-    match MAPPED.iter().find(|(file, _)| maps.contains(file)) {
-        Some((_, Toolkit::Chromium)) if is_electron(window.pid) => Toolkit::Electron,
-        Some((_, toolkit)) => *toolkit,
-        None => Toolkit::Unknown,
+    let mapped = MAPPED.iter().find(|(file, _)| maps.contains(file));
+    mapped.map_or(Toolkit::Unknown, |(_, toolkit)| of_process(*toolkit, window.pid))
+}
+
+/// Some programs take input in a way of their own, whichever toolkit they draw with.
+pub fn of_process(drawn_with: Toolkit, pid: u32) -> Toolkit {
+    match drawn_with {
+        Toolkit::Chromium if is_electron(pid) => Toolkit::Electron,
+        Toolkit::Qt if is_office(pid) => Toolkit::LibreOffice,
+        toolkit => toolkit,
     }
+}
+
+fn is_office(pid: u32) -> bool {
+    fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with(b"soffice"))
 }
 
 fn is_electron(pid: u32) -> bool {
@@ -43,9 +54,8 @@ fn is_electron(pid: u32) -> bool {
 
 /// By what an app says of itself.
 pub fn named(name: &str, version: &str, pid: u32) -> Toolkit {
-    let is_office = || fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with(b"soffice"));
     match name.to_lowercase().as_str() {
-        "gtk" if is_office() => Toolkit::LibreOffice,
+        "gtk" if is_office(pid) => Toolkit::LibreOffice,
         "gtk" if version.starts_with('3') => Toolkit::Gtk3,
         "gtk" => Toolkit::Gtk4,
         "qt" => Toolkit::Qt,

@@ -15,7 +15,9 @@ use crate::socket::Socket;
 use crate::wire::{Arg, Header, Object, Reader};
 
 /// How long a watch outlasts the last request for it. Closing its connection also stops the apps from sending.
-const LAPSE: Duration = Duration::from_secs(5);
+const LAPSE: Duration = Duration::from_secs(30);
+/// An app that is still sending this long after the last request is not listened to any longer.
+const BUSY_LAPSE: Duration = Duration::from_secs(5);
 /// The least time between two signals, which bounds what a storm costs.
 const PAUSE: Duration = Duration::from_millis(1);
 
@@ -74,6 +76,12 @@ fn listen(mut socket: Socket, app: &App, until: &Mutex<Deadline>, changed: impl 
             Ok(()) => changed(),
             Err(error) if error.kind() == ErrorKind::TimedOut => continue,
             Err(_) => return changed(),
+        }
+        {
+            let mut until = until.lock();
+            if until.left() < LAPSE - BUSY_LAPSE {
+                *until = Deadline::after(Duration::ZERO);
+            }
         }
         std::thread::sleep(PAUSE);
     }

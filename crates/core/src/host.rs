@@ -46,6 +46,14 @@ impl Check {
     }
 }
 
+/// What the main thread of a process has done so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Activity {
+    /// How often it has gone to sleep, a present sleep included.
+    pub sleeps: u64,
+    pub asleep: bool,
+}
+
 pub trait Host: Send + Sync {
     /// The installed apps that the system's launcher shows.
     fn apps(&self, deadline: Deadline) -> Result<Vec<App>>;
@@ -61,6 +69,11 @@ pub trait Host: Send + Sync {
 
     /// Why a launched process has already failed: its exit status and last words.
     fn launch_failure(&self, _pid: u32) -> Option<String> {
+        None
+    }
+
+    /// `None` where the system does not tell.
+    fn activity(&self, _pid: u32) -> Option<Activity> {
         None
     }
 

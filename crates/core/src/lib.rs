@@ -26,7 +26,7 @@ pub use driver::{Answer, Ask, Cancel, Context, Driver};
 pub use error::{Code, Error, Result, Retry, Sent};
 pub use events::{Events, Mark};
 pub use geometry::{Point, Rect};
-pub use host::{App, Check, Clipboard, ClipboardFormat, Host, Launch, Loan};
+pub use host::{Activity, App, Check, Clipboard, ClipboardFormat, Host, Launch, Loan};
 pub use input::{Button, Channel, Input, Stroke};
 pub use node::{Node, NodeId, Omitted, Rows, States};
 pub use role::Role;

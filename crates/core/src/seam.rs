@@ -109,9 +109,14 @@ pub trait Capture: Send + Sync {
     fn window(&self, window: &Window, deadline: Deadline) -> Result<Image>;
 
     /// Keeps a covered window drawing, as a browser updates its tree only while it draws. True if it had stopped.
-    /// Called before every read of a browser.
+    /// Called with every read of a browser.
     fn keep_drawing(&self, _window: &Window, _deadline: Deadline) -> bool {
         false
+    }
+
+    /// A time since which the window's pixels have stayed the same. `None` where that cannot be told.
+    fn last_paint(&self, _window: &Window, _deadline: Deadline) -> Option<Instant> {
+        None
     }
 
     /// What the person sees in `area`, which is in desktop coordinates.

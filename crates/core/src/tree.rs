@@ -1,6 +1,6 @@
 //! The accessibility side of the seam.
 
-use crate::{Deadline, Node, NodeId, Result, Window, limits};
+use crate::{Deadline, Node, NodeId, Point, Result, Window, limits};
 
 /// Reads and operates elements.
 ///
@@ -29,7 +29,7 @@ pub trait Tree: Send + Sync {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Read {
     /// Where to start; the window by default. The root is read even when it is hidden.
     pub root: Option<NodeId>,
@@ -46,6 +46,8 @@ pub struct Read {
     pub max_text: usize,
     /// For a root that has rows: read a page of them from this one on, showing or not, in place of the visible ones.
     pub first_row: Option<usize>,
+    /// With `details`: only what lies at this window-local point is wanted, so a backend may leave out the rest.
+    pub at: Option<Point>,
 }
 
 impl Default for Read {
@@ -58,6 +60,7 @@ impl Default for Read {
             max_nodes: limits::TREE_NODES,
             max_text: limits::NODE_TEXT,
             first_row: None,
+            at: None,
         }
     }
 }

@@ -112,15 +112,29 @@ impl<'a> Call<'a> {
     }
 
     pub fn read(&self, window: &Window, read: &Read) -> Result<Node> {
-        let (tree, deadline) = (&self.backend.tree, soon());
-        let is_browser = read.root.is_none() && BROWSERS.contains(&tree.facts(window, deadline).toolkit);
-        if is_browser && self.backend.capture.keep_drawing(window, deadline) {
-            // What changed while it did not draw is on its way.
-            tree.watch(window, deadline);
-            let until = Instant::now() + 4 * CATCH_UP;
-            while self.events().wait(self.events().mark(Some(window.pid)), until.min(Instant::now() + CATCH_UP)) {}
+        if read.root.is_some() {
+            return self.backend.tree.read(window, read, soon());
         }
-        tree.read(window, read, deadline)
+        match self.recall(window, read) {
+            Some(tree) => Ok(tree),
+            None if self.acts => self.read_window(window, read),
+            None => self.read_and_keep(window, read, || self.read_window(window, read)),
+        }
+    }
+
+    fn read_window(&self, window: &Window, read: &Read) -> Result<Node> {
+        let tree = &self.backend.tree;
+        let found = tree.read(window, read, soon())?;
+        if !(BROWSERS.contains(&tree.facts(window, soon()).toolkit)
+            && self.backend.capture.keep_drawing(window, soon()))
+        {
+            return Ok(found);
+        }
+        // What changed while it did not draw is on its way.
+        tree.watch(window, soon());
+        let until = Instant::now() + 4 * CATCH_UP;
+        while self.events().wait(self.events().mark(Some(window.pid)), until.min(Instant::now() + CATCH_UP)) {}
+        tree.read(window, read, soon())
     }
 
     /// What the window shows, with its changes signalled from now on.

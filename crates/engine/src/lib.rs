@@ -4,6 +4,7 @@ mod act;
 mod call;
 mod elements;
 mod frames;
+mod kept;
 mod lease;
 mod locate;
 mod mask;

@@ -9,6 +9,7 @@ use deskhand_core::{Code, Node, NodeId, Result, Window};
 use crate::act::baseline::passed_on;
 use crate::act::hand::LastClick;
 use crate::frames::Frames;
+use crate::kept::KeptTrees;
 use crate::refs::{Refs, WindowKey, numbered};
 use crate::view::text::brief;
 
@@ -48,6 +49,7 @@ pub struct Memory {
     pub last_click: Option<LastClick>,
     /// The latest tree that was read, shown or not.
     pub last_read: Option<LastRead>,
+    pub kept: KeptTrees,
     /// Which connection to the desktop all this came from.
     connection: u64,
     /// What this client last put on the clipboard.
@@ -114,6 +116,7 @@ impl Memory {
         self.frames.forget();
         self.states.clear();
         self.windows.clear();
+        self.kept = KeptTrees::default();
         (self.observed, self.caret, self.last_read, self.connection) = (None, None, None, connection);
     }
 }

@@ -13,7 +13,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use deskhand_core::{Answer, App, Check, Code, Deadline, Host, Launch, Result};
+use deskhand_core::{Activity, Answer, App, Check, Code, Deadline, Host, Launch, Result};
 use deskhand_desktop::Environment;
 use rustix::fs::{Access, access};
 
@@ -103,6 +103,13 @@ impl Host for Freedesktop {
 
     fn launch_failure(&self, pid: u32) -> Option<String> {
         self.launches.failure(pid)
+    }
+
+    fn activity(&self, pid: u32) -> Option<Activity> {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        let field = |name: &str| Some(status.lines().find_map(|line| line.strip_prefix(name))?.trim());
+        let sleeps = field("voluntary_ctxt_switches:")?.parse().ok()?;
+        Some(Activity { sleeps, asleep: field("State:")?.starts_with('S') })
     }
 
     fn reveal(&self, path: &str, deadline: Deadline) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Whether the screen is locked. Desktops tell it in one of three ways: a screen saver service, logind, or not at all.
 
+use std::fs::File;
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
@@ -20,21 +22,28 @@ const SAVERS: [&str; 5] = [
 /// Programs that run only while the screen is locked, and tell nobody.
 const LOCKERS: [&str; 8] = ["swaylock", "hyprlock", "waylock", "gtklock", "i3lock", "slock", "xsecurelock", "xtrlock"];
 const PATIENCE: Duration = Duration::from_millis(500);
-/// How long a look through all processes holds.
+/// How long a look through all processes and services holds.
 const SCAN_AGE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Lock {
     session: Mutex<Option<Connection>>,
     system: Mutex<Option<Connection>>,
-    scan: Mutex<Option<(Deadline, bool)>>,
+    scan: Mutex<Option<(Deadline, Scan)>>,
 }
 
-fn ask(
+#[derive(Clone)]
+struct Scan {
+    /// Only those that run are asked: a call would start the others.
+    savers: Vec<&'static str>,
+    locker_runs: bool,
+}
+
+fn ask<T: Default>(
     kept: &Mutex<Option<Connection>>,
     address: Option<String>,
-    question: impl AsyncFn(&Connection) -> zbus::Result<bool>,
-) -> bool {
+    question: impl AsyncFn(&Connection) -> zbus::Result<T>,
+) -> T {
     let open = kept.lock().clone().filter(|bus| !bus.is_closed());
     let answer = within(Deadline::after(PATIENCE), async {
         let bus = match open {
@@ -44,15 +53,18 @@ fn ask(
         *kept.lock() = Some(bus.clone());
         question(&bus).await
     });
-    answer.unwrap_or(false)
+    answer.unwrap_or_default()
 }
 
-/// Only those that run are asked: a call would start the others.
-async fn saver_is_active(bus: &Connection) -> zbus::Result<bool> {
+async fn running_savers(bus: &Connection) -> zbus::Result<Vec<&'static str>> {
     let daemon = Some("org.freedesktop.DBus");
     let names: Vec<String> =
         bus.call_method(daemon, "/org/freedesktop/DBus", daemon, "ListNames", &()).await?.body().deserialize()?;
-    for saver in SAVERS.into_iter().filter(|saver| names.iter().any(|name| name == saver)) {
+    Ok(SAVERS.into_iter().filter(|saver| names.iter().any(|name| name == saver)).collect())
+}
+
+async fn saver_is_active(bus: &Connection, savers: &[&str]) -> zbus::Result<bool> {
+    for &saver in savers {
         let path = format!("/{}", saver.replace('.', "/"));
         let reply = bus.call_method(Some(saver), path.as_str(), Some(saver), "GetActive", &()).await;
         if reply.and_then(|reply| reply.body().deserialize()).unwrap_or(false) {
@@ -76,12 +88,15 @@ async fn session_is_locked(bus: &Connection, session: &str) -> zbus::Result<bool
 /// Whether one of this user's lockers covers the desktop that has this variable.
 fn locker_runs(display: &str) -> bool {
     let user = rustix::process::getuid().as_raw();
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().any(|process| {
-        let read = |file| std::fs::read(process.path().join(file));
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit()).any(|process| {
+        let mut name = [0; 16];
+        // Not `fs::read`, which takes twice the system calls.
+        let named = File::open(process.path().join("comm")).and_then(|mut file| file.read(&mut name));
         let here = |variables: Vec<u8>| variables.split(|byte| *byte == 0).any(|entry| entry == display.as_bytes());
-        read("comm").is_ok_and(|name| LOCKERS.iter().any(|locker| locker.as_bytes() == name.trim_ascii()))
+        named.is_ok_and(|length| LOCKERS.iter().any(|locker| locker.as_bytes() == name[..length].trim_ascii()))
             && process.metadata().is_ok_and(|folder| folder.uid() == user)
-            && read("environ").map_or(true, here)
+            && std::fs::read(process.path().join("environ")).map_or(true, here)
     })
 }
 
@@ -92,17 +107,21 @@ impl Lock {
                 host.variable("DBUS_SYSTEM_BUS_ADDRESS").or(Some("unix:path=/run/dbus/system_bus_socket".into()));
             ask(&self.system, address, async |bus| session_is_locked(bus, &session).await)
         };
-        ask(&self.session, host.variable("DBUS_SESSION_BUS_ADDRESS"), saver_is_active)
+        let (Scan { savers, locker_runs }, session) = (self.scan(host), host.variable("DBUS_SESSION_BUS_ADDRESS"));
+        locker_runs
+            || !savers.is_empty() && ask(&self.session, session, async |bus| saver_is_active(bus, &savers).await)
             || host.variable("XDG_SESSION_ID").is_some_and(by_logind)
-            || self.by_locker(host)
     }
 
-    fn by_locker(&self, host: &Freedesktop) -> bool {
+    fn scan(&self, host: &Freedesktop) -> Scan {
         let mut scan = self.scan.lock();
         scan.take_if(|(until, _)| until.passed());
         let display =
             || ["WAYLAND_DISPLAY", "DISPLAY"].iter().find_map(|name| Some(format!("{name}={}", host.variable(name)?)));
-        scan.get_or_insert_with(|| (Deadline::after(SCAN_AGE), display().is_some_and(|display| locker_runs(&display))))
-            .1
+        let look = || Scan {
+            savers: ask(&self.session, host.variable("DBUS_SESSION_BUS_ADDRESS"), running_savers),
+            locker_runs: display().is_some_and(|display| locker_runs(&display)),
+        };
+        scan.get_or_insert_with(|| (Deadline::after(SCAN_AGE), look())).1.clone()
     }
 }

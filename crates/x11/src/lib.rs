@@ -40,9 +40,9 @@ impl X11 {
     pub fn connect(display: &str, xauthority: Option<&Path>, events: &Arc<Events>) -> Result<Self> {
         let address = Address { display: display.to_owned(), xauthority: xauthority.map(Path::to_owned) };
         let server = Arc::new(Server::connect(address)?);
-        let watch = Arc::new(Watch::start(&server, events)?);
-        let managed = server.is_managed()?;
-        let bus = server.property(server.root, server.atoms.AT_SPI_BUS)?.text()?;
+        let watch = Arc::new(Watch::new(&server, events));
+        let bus = server.property(server.root, server.atoms.AT_SPI_BUS)?;
+        let (managed, bus) = (server.is_managed()?, bus.text()?);
         Ok(Self {
             capabilities: Capabilities {
                 accessibility: false,
@@ -57,7 +57,7 @@ impl X11 {
                 escape: server.has.xtest,
             },
             accessibility_bus: Some(bus).filter(|bus| !bus.is_empty()),
-            windows: Arc::new(windows::XWindows(watch.clone())),
+            windows: Arc::new(windows::XWindows::new(watch.clone())),
             input: Arc::new(input::XInput::new(watch.clone())),
             capture: Arc::new(capture::XCapture::new(watch.clone())),
             clipboard: Arc::new(clipboard::XClipboard(watch)),

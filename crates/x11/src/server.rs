@@ -1,5 +1,7 @@
 //! One connection to the X server, and the small questions that every part asks it.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -33,6 +35,8 @@ pub struct Server {
     pub hidden: Window,
     /// The server's process ids are ours: it is not in another container or on another machine.
     same_processes: bool,
+    /// The window manager's own window at the last look.
+    manager: AtomicU32,
     clock: Mutex<u32>,
     grab: Mutex<()>,
 }
@@ -82,8 +86,8 @@ impl Server {
         let hidden = x.generate_id()?;
         let listen = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
         x.create_window(0, hidden, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &listen)?;
-        let (clock, grab) = Default::default();
-        let mut server = Self { x, address, root, atoms, has, hidden, same_processes: res, clock, grab };
+        let (manager, clock, grab) = (AtomicU32::new(root), Mutex::default(), Mutex::default());
+        let mut server = Self { x, address, root, atoms, has, hidden, same_processes: res, manager, clock, grab };
         let own_pid = server.pid(hidden)?.get()?;
         server.same_processes = own_pid == std::process::id();
         Ok(server)
@@ -146,9 +150,12 @@ impl Server {
 
     pub fn is_managed(&self) -> Result<bool> {
         let check = self.atoms._NET_SUPPORTING_WM_CHECK;
-        // A window manager that has died leaves the root's property behind.
-        let Some(manager) = self.property(self.root, check)?.number()? else { return Ok(false) };
-        Ok(self.property(manager, check)?.number()?.is_some())
+        let last = self.manager.load(Relaxed);
+        // A window manager that has died leaves the root's property behind, but not that of its own window.
+        let (named, alive) = (self.property(self.root, check)?, self.property(last, check)?);
+        let Some(manager) = named.number()? else { return Ok(false) };
+        self.manager.store(manager, Relaxed);
+        Ok(if manager == last { alive } else { self.property(manager, check)? }.number()?.is_some())
     }
 
     pub fn tell_manager(&self, window: Window, message: Atom, data: [u32; 5]) -> Result<()> {

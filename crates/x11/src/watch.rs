@@ -1,7 +1,7 @@
 //! The thread that listens to the server, on a connection of its own, and what it has heard.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use deskhand_core::{Code, Deadline, Events};
@@ -16,7 +16,10 @@ use crate::server::Server;
 
 pub struct Watch {
     pub server: Arc<Server>,
-    listener: Arc<Listener>,
+    events: Arc<Events>,
+    shared: Arc<Shared>,
+    /// Made when first needed, which a single read never does. `None` if it could not connect.
+    listener: OnceLock<Option<Arc<Listener>>>,
     /// One round trip through the window manager at a time.
     pub manager_turn: Mutex<()>,
 }
@@ -37,34 +40,50 @@ pub struct Heard {
     lost: bool,
 }
 
-struct Listener {
-    server: Server,
+#[derive(Default)]
+struct Shared {
     heard: Mutex<Heard>,
     news: Condvar,
 }
 
+struct Listener {
+    server: Server,
+    shared: Arc<Shared>,
+}
+
 impl Watch {
-    pub fn start(server: &Arc<Server>, events: &Arc<Events>) -> Result<Self> {
-        let own = Server::connect(server.address.clone())?;
+    pub fn new(server: &Arc<Server>, events: &Arc<Events>) -> Self {
+        let (shared, listener, manager_turn) = Default::default();
+        Self { server: server.clone(), events: events.clone(), shared, listener, manager_turn }
+    }
+
+    /// From now on, changes to the windows are signalled.
+    pub fn listen(&self) {
+        self.listener.get_or_init(|| self.start().inspect_err(|_| self.shared.heard.lock().lost = true).ok());
+    }
+
+    fn start(&self) -> Result<Arc<Listener>> {
+        let own = Server::connect(self.server.address.clone())?;
         let mask = EventMask::STRUCTURE_NOTIFY | EventMask::SUBSTRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE;
         own.x.change_window_attributes(own.root, &ChangeWindowAttributesAux::new().event_mask(mask))?;
-        let heard = Mutex::new(Heard { person: Person::listen(&own)?, ..Heard::default() });
-        let listener = Arc::new(Listener { server: own, heard, news: Condvar::new() });
+        self.shared.heard.lock().person = Person::listen(&own)?;
+        let listener = Arc::new(Listener { server: own, shared: self.shared.clone() });
         listener.follow_clients()?;
         listener.server.x.sync()?;
-        let (thread, events, hidden) = (listener.clone(), events.clone(), server.hidden);
+        let (thread, events, hidden) = (listener.clone(), self.events.clone(), self.server.hidden);
         std::thread::Builder::new().name("x11-events".into()).spawn(move || thread.run(&events, hidden))?;
-        Ok(Self { server: server.clone(), listener, manager_turn: Mutex::default() })
+        Ok(listener)
     }
 
     pub fn heard(&self) -> MutexGuard<'_, Heard> {
-        self.listener.heard.lock()
+        self.listen();
+        self.shared.heard.lock()
     }
 
     /// Whether `holds` came true before the deadline.
     pub fn wait(&self, deadline: Deadline, mut holds: impl FnMut(&Heard) -> bool) -> Result<bool> {
         let mut heard = self.heard();
-        self.listener.news.wait_while_until(&mut heard, |heard| !heard.lost && !holds(heard), deadline.0);
+        self.shared.news.wait_while_until(&mut heard, |heard| !heard.lost && !holds(heard), deadline.0);
         if heard.lost {
             return refuse(Code::NoDesktop, "the X server has ended; try again once the desktop is back");
         }
@@ -75,7 +94,9 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         // Ends the thread.
-        let _ = rustix::net::shutdown(&self.listener.server.x.stream().0, rustix::net::Shutdown::Both);
+        if let Some(Some(listener)) = self.listener.get() {
+            let _ = rustix::net::shutdown(&listener.server.x.stream().0, rustix::net::Shutdown::Both);
+        }
     }
 }
 
@@ -88,8 +109,8 @@ impl Listener {
                 _ => {}
             }
         }
-        self.heard.lock().lost = true;
-        self.news.notify_all();
+        self.shared.heard.lock().lost = true;
+        self.shared.news.notify_all();
         events.windows_changed();
     }
 
@@ -103,7 +124,7 @@ impl Listener {
             Event::MapNotify(map) if map.event == *root && !map.override_redirect => self.follow(map.window)?,
             _ => {}
         }
-        let mut heard = self.heard.lock();
+        let mut heard = self.shared.heard.lock();
         let changed = match event {
             Event::ClientMessage(message) if message.type_ == atoms.WM_PROTOCOLS => {
                 heard.pings.entry(message.data.as_data32()[1]).and_modify(|answered| *answered = true);
@@ -131,7 +152,7 @@ impl Listener {
             }
         };
         heard.changes += u64::from(changed);
-        self.news.notify_all();
+        self.shared.news.notify_all();
         Ok(changed)
     }
 

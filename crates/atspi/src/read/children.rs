@@ -95,11 +95,16 @@ impl Walk<'_> {
         let (link, object) = (self.link, &sighting.object);
         let listable = !sighting.state.contains(State::MANAGES_DESCENDANTS) && inside.depth <= self.read.depth;
         // A toolkit's boxes hold only widgets that exist already.
-        let boxed = !matches!(self.frame.toolkit, Toolkit::LibreOffice | Toolkit::Java | Toolkit::Unknown)
-            && !inside.in_page
-            && !matches!(sighting.role, Role::List | Role::Table | Role::Tree | Role::Document);
+        let boxed = match sighting.role {
+            _ if matches!(self.frame.toolkit, Toolkit::LibreOffice | Toolkit::Java | Toolkit::Unknown) => false,
+            Role::List | Role::Table | Role::Tree | Role::Document => false,
+            // Of a page's elements, these have few children.
+            Role::Row | Role::Cell | Role::Link | Role::Heading | Role::Paragraph | Role::Item | Role::Text => true,
+            _ => !inside.in_page,
+        };
         if listable && boxed {
-            let listed = link.children(object).await?;
+            let listed =
+                if self.is(Toolkit::Gtk4) { link.gtk4_children(object).await? } else { link.children(object).await? };
             if listed.len() <= FEW {
                 return Ok(Children::new(listed.into_iter().map(Run::Listed).collect()));
             }

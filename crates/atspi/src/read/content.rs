@@ -4,7 +4,7 @@ use deskhand_core::{Node, Role, States, Toolkit};
 use futures_util::future::join3;
 
 use super::{Place, Sighting, Walk};
-use crate::link::maybe;
+use crate::link::{Call, maybe};
 use crate::protocol::*;
 use crate::socket::Answer;
 use crate::text::{Unit, cut, unpadded};
@@ -70,12 +70,17 @@ impl Walk<'_> {
         Some((text, rest))
     }
 
-    pub(super) async fn name(&self, sighting: &Sighting) -> Answer<String> {
+    pub(super) fn ask_name(&self, object: &Object) -> Call<'_, String> {
+        self.link.words(object, Words::Name, self.read.max_text)
+    }
+
+    pub(super) async fn name(&self, sighting: &Sighting, asked: Option<Call<'_, String>>) -> Answer<String> {
         // In GTK 4 this is a box, named after its class.
         if self.is(Toolkit::Gtk4) && sighting.native == Native::PANEL {
             return Ok(String::new());
         }
-        Ok(self.own_name(self.property(&sighting.object, Words::Name).await?, sighting))
+        let name = asked.unwrap_or_else(|| self.ask_name(&sighting.object)).await?;
+        Ok(self.own_name(self.keep(name), sighting))
     }
 
     /// The words of an element of Chromium's that holds nothing else. That saves visiting each run of them.

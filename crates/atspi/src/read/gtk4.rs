@@ -75,7 +75,7 @@ impl Walk<'_> {
         let link = self.link;
         let mut level = vec![existing(link.child(combo, 0).await)?];
         for _ in 0..6 {
-            let children = all(level.iter().map(|object| link.children(object))).await;
+            let children = all(level.iter().map(|object| link.gtk4_children(object))).await;
             let children = children.into_iter().flatten().flatten().filter(Object::exists).take(8);
             let shown = all(children.map(async |child| {
                 let (native, state) = (link.role(&child), link.state(&child));

@@ -4,6 +4,7 @@
 
 mod children;
 mod content;
+mod grid;
 mod gtk4;
 mod place;
 mod shape;
@@ -22,6 +23,7 @@ pub use shape::is_page_to_come;
 
 use self::children::Children;
 use self::place::{Place, Sighting};
+use crate::bus::App;
 use crate::frame::{Frame, scaled};
 use crate::link::{Link, all};
 use crate::protocol::{Handle, Part};
@@ -40,6 +42,7 @@ const TEXT_BUDGET: usize = 8 << 20;
 
 struct Walk<'a> {
     link: &'a Link,
+    app: &'a App,
     frame: &'a Frame,
     read: &'a Read,
     nodes_left: Cell<usize>,
@@ -49,11 +52,11 @@ struct Walk<'a> {
     unpageable: Cell<bool>,
 }
 
-pub async fn tree(link: &Link, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
+pub async fn tree(link: &Link, app: &App, frame: &Frame, root: Option<&Handle>, read: &Read) -> Answer<Node> {
     let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
     // Qt also lists a dialog among the children of its parent.
     let seen = RefCell::new(frame.others.iter().cloned().collect());
-    let walk = Walk { link, frame, read, nodes_left, text_left, seen, unpageable: Cell::new(false) };
+    let walk = Walk { link, app, frame, read, nodes_left, text_left, seen, unpageable: Cell::new(false) };
     let place =
         Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
     let node = match root.filter(|root| root.object != frame.top.object) {
@@ -132,7 +135,12 @@ impl Walk<'_> {
             if !object.exists() || !self.seen.borrow_mut().insert(object.clone()) {
                 return Ok(None);
             }
+            // What is read whether it shows or not need not wait for that answer.
+            let asked = (place.wanted || self.read.hidden).then(|| self.ask_name(&object));
             let mut sighting = self.sight(object, place).await?;
+            if self.misses_the_point(&sighting, place) {
+                return Ok(None);
+            }
             // LibreOffice keeps a flat copy of its menu bar.
             if sighting.role == Role::MenuBar
                 && self.is(Toolkit::LibreOffice)
@@ -149,7 +157,7 @@ impl Walk<'_> {
             }
             let mut node = self.blank(&sighting, Part::Whole);
             let mut below = Node::new(node.id.clone(), node.role);
-            let name = self.name(&sighting).shared();
+            let name = self.name(&sighting, asked).shared();
             let descend = async {
                 if self.is_leaf(&sighting, place)
                     || self.name_says_all(&sighting, place) && name.clone().await.is_ok_and(|name| !name.is_empty())

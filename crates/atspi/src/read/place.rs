@@ -6,10 +6,13 @@ use super::Walk;
 use super::gtk4::Layer;
 use crate::frame::scaled;
 use crate::link::{Call, all, maybe};
-use crate::protocol::{Handle, Part, existing};
+use crate::protocol::{Handle, Part};
 use crate::socket::{Answer, Fault};
 use crate::vocabulary::{Native, State};
 use crate::wire::Object;
+
+/// Parents that are remembered before all are forgotten.
+const PARENTS: usize = 2048;
 
 /// What an element's ancestors mean for it.
 #[derive(Clone, Copy, Default)]
@@ -62,16 +65,7 @@ impl Walk<'_> {
     /// parts of a page that it lies in.
     pub(super) async fn place_of(&self, root: &Handle, mut place: Place) -> Answer<(Place, Vec<Sighting>)> {
         let own = matches!(root.part, Part::RowAt(_) | Part::CellAt(..) | Part::HeaderAt(_));
-        let mut next = if own { Some(root.object.clone()) } else { Some(self.link.parent(&root.object).await?) };
-        let mut ancestors = Vec::new();
-        while let Some(object) = next.filter(|object| object.exists() && ancestors.len() < limits::TREE_DEPTH) {
-            if object == self.frame.top.object {
-                ancestors.push(object);
-                break;
-            }
-            next = existing(self.link.parent(&object).await);
-            ancestors.push(object);
-        }
+        let ancestors: Vec<_> = self.lineage(&root.object).await?.into_iter().skip(usize::from(!own)).collect();
         if ancestors.last() != Some(&self.frame.top.object) {
             place.clip = None;
         }
@@ -92,6 +86,38 @@ impl Walk<'_> {
             }
         }
         Ok((Place { depth: 0, wanted: true, ..place }, boxes))
+    }
+
+    /// The object and its ancestors, up to the window.
+    async fn lineage(&self, object: &Object) -> Answer<Vec<Object>> {
+        let mut lineage = vec![object.clone()];
+        while let Some(last) = lineage.last().filter(|last| **last != self.frame.top.object)
+            && lineage.len() <= limits::TREE_DEPTH
+        {
+            self.ask_ahead(last);
+            match self.link.parent(last).await {
+                Ok(parent) if parent.exists() => lineage.push(parent),
+                Err(fault) if lineage.len() == 1 => return Err(fault),
+                _ => break,
+            }
+        }
+        let mut parents = self.app.parents.lock();
+        if parents.len() > PARENTS {
+            parents.clear();
+        }
+        parents.extend(lineage.array_windows().map(|[child, parent]| (child.clone(), parent.clone())));
+        Ok(lineage)
+    }
+
+    /// Asks at once about all that lay above an object before, which saves a wait for each level.
+    fn ask_ahead(&self, object: &Object) {
+        let parents = self.app.parents.lock();
+        for object in std::iter::successors(Some(object), |child| parents.get(child)).take(limits::TREE_DEPTH) {
+            self.link.parent(object);
+            self.link.role(object);
+            self.link.state(object);
+            self.link.extents(object, self.frame.coordinates);
+        }
     }
 
     pub(super) fn role(&self, native: Native, state: State, place: Place) -> Role {
@@ -203,6 +229,16 @@ impl Walk<'_> {
             in_sheet: place.in_sheet || native == Native::DOCUMENT_SPREADSHEET,
             ..place
         }
+    }
+
+    /// Whether it, and all below it, lie beside [`deskhand_core::Read::at`].
+    pub(super) fn misses_the_point(&self, sighting: &Sighting, place: Place) -> bool {
+        let Some(point) = self.read.at.filter(|_| place.depth > 0) else { return false };
+        // These hold what is drawn outside them.
+        let overflows =
+            matches!(sighting.role, Role::Tab | Role::MenuBar | Role::Menu | Role::MenuItem | Role::Combobox)
+                || place.in_page && sighting.role == Role::Group;
+        !overflows && self.blank(sighting, Part::Whole).bounds.is_some_and(|bounds| !bounds.contains(point))
     }
 
     pub(super) fn is_misplaced(&self, role: Role, place: Place) -> bool {

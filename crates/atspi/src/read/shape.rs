@@ -150,11 +150,16 @@ fn merge_renderers(cell: &mut Node) {
 
 /// Line by line, and left to right in each. What has no place comes last.
 pub fn put_in_reading_order(nodes: &mut [Node]) {
-    nodes.sort_by_key(|node| node.bounds.map_or(i32::MAX, |bounds| bounds.y));
+    // GTK 4's spinner is an empty box whose bounds turn with it.
+    let place = |node: &Node| {
+        let is_blank = node.role == Role::Group && node.name.is_empty() && node.children.is_empty();
+        node.bounds.filter(|_| !is_blank || node.omitted.is_some())
+    };
+    nodes.sort_by_key(|node| place(node).map_or(i32::MAX, |bounds| bounds.y));
     let mut rest = nodes;
-    while let Some(first) = rest.first().and_then(|first| first.bounds) {
+    while let Some(first) = rest.first().and_then(place) {
         let beside = |node: &&Node| {
-            node.bounds.is_some_and(|bounds| bounds.y <= first.y.saturating_add(first.height.min(bounds.height) / 2))
+            place(node).is_some_and(|bounds| bounds.y <= first.y.saturating_add(first.height.min(bounds.height) / 2))
         };
         let length = rest.iter().take_while(beside).count();
         let (line, below) = rest.split_at_mut(length);

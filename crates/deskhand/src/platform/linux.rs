@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_atspi::Atspi;
-use deskhand_core::{Backend, Capabilities, Code, Deadline, Desktop, Events, Platform, Result};
+use deskhand_core::{Backend, Capabilities, Code, Deadline, Desktop, Events, Host, Platform, Result};
 use deskhand_desktop::{Environment, Lifetime, Private, Size};
 use deskhand_engine::Connect;
 use deskhand_freedesktop::Freedesktop;
@@ -110,6 +110,11 @@ fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
     let Place { environment, private, notice } = place;
     let display = environment.get("DISPLAY");
     let display = display.ok_or_else(|| Code::NoDesktop.because("this desktop has no X display; set DISPLAY"))?;
+    let profiles = environment.private_folder().filter(|_| private);
+    let host = Arc::new(Freedesktop::new(environment.0.clone(), profiles));
+    // The first look at the lock takes as long as all that follows here.
+    let early = host.clone();
+    std::thread::spawn(move || early.locked());
     let x11 = X11::connect(display, environment.get("XAUTHORITY").map(Path::new), events)?;
     let accessibility_bus = environment.get("AT_SPI_BUS_ADDRESS").or(x11.accessibility_bus.as_deref());
     let tree = Atspi::new(environment.get("DBUS_SESSION_BUS_ADDRESS"), accessibility_bus, events);
@@ -117,7 +122,6 @@ fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
     let capabilities = Capabilities { accessibility: accessibility.ok, ..x11.capabilities };
     let fault = Some(accessibility.detail).filter(|_| !accessibility.ok);
     let notice = notice.into_iter().chain(fault).reduce(|first, second| format!("{first}; {second}"));
-    let profiles = environment.private_folder().filter(|_| private);
     Ok(Backend {
         desktop: Desktop { platform: Platform::X11, id: display.to_owned(), private, capabilities, notice },
         windows: x11.windows,
@@ -125,6 +129,6 @@ fn assemble(place: Place, events: &Arc<Events>) -> Result<Backend> {
         input: x11.input,
         capture: x11.capture,
         clipboard: x11.clipboard,
-        host: Arc::new(Freedesktop::new(environment.0, profiles)),
+        host,
     })
 }

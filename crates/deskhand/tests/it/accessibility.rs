@@ -357,20 +357,31 @@ fn a_gtk4_page_that_was_left_is_gone_from_the_tree() {
     until("the first page to go", || !words(&reader.read(Read::default())).contains(&"checkbutton"));
 }
 
-/// A window's tree is read from GTK 3's snapshot, and that of a given root by asking each widget.
 #[test]
-fn a_snapshot_agrees_with_a_walk_throughout_a_random_use() {
+fn gtk3s_snapshot_agrees_with_a_walk_throughout_a_random_use() {
     let desktop = crate::desktop();
     let _app = desktop.launch("gtk3-widget-factory", &[], "gtk3-widget-factory");
     let actor = Reader::new(&desktop, "gtk3-widget-factory");
-    let root = Some(actor.read(Read::default()).id);
     assert!(actor.find(Role::Row, "Andrea").walk().any(|node| node.role == Role::Checkbox && node.is(States::CHECKED)));
+    compare_snapshots_with_walks(&desktop, &actor, 20);
+}
+
+#[test]
+fn gtk4s_snapshot_agrees_with_a_walk_throughout_a_random_use() {
+    let desktop = crate::desktop();
+    let _app = desktop.launch("gtk4-widget-factory", &[], "Widget Factory");
+    compare_snapshots_with_walks(&desktop, &Reader::new(&desktop, "Widget Factory"), 12);
+}
+
+/// A window's tree is read from GTK's snapshot, and that of a given root by asking each widget.
+fn compare_snapshots_with_walks(desktop: &Desktop, actor: &Reader, steps: usize) {
+    let root = Some(actor.read(Read::default()).id);
     let facts = |tree: &Node| -> Vec<_> {
         let still = tree.walk().filter(|node| node.role != Role::Progress);
         still.map(|node| (node.id.clone(), node.role, node.name.clone(), node.value.clone(), node.states)).collect()
     };
     let mut seed = 7_u32;
-    for step in 0..20 {
+    for step in 0..steps {
         let tree = eventually("a moment in which nothing moves", || {
             let walk = || actor.read(Read { root: root.clone(), ..Read::default() });
             // A new reader, since one that has seen a page that hides much takes no more snapshots.
@@ -381,7 +392,7 @@ fn a_snapshot_agrees_with_a_walk_throughout_a_random_use() {
             Some(after)
         });
         let usable = |node: &&Node| {
-            (step % 4 < 3 || node.name.starts_with("Page "))
+            (step % 4 < 3 || node.walk().take(3).any(|part| part.name.starts_with("Page ")))
                 && matches!(node.role, Role::Checkbox | Role::Radio | Role::Tab | Role::Textfield | Role::Row)
                 && !node.is(States::DISABLED)
         };

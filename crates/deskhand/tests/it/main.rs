@@ -6,6 +6,7 @@ mod cli;
 mod desktops;
 mod dialects;
 mod http;
+mod kept;
 mod launching;
 mod manual;
 mod matrix;

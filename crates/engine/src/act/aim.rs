@@ -1,6 +1,6 @@
 //! Where on the desktop an element can be hit.
 
-use deskhand_core::{Code, Node, Platform, Point, Rect, Result, Role, States};
+use deskhand_core::{Code, Node, Platform, Point, Read, Rect, Result, Role, States};
 
 use super::{Step, Ways};
 use crate::Takeover;
@@ -47,6 +47,14 @@ impl Step<'_> {
         let area = area.moved(self.window.bounds.x, self.window.bounds.y);
         self.aimed.set(self.aimed.get().or(Some(area)));
         Ok(area)
+    }
+
+    /// What lies at the step's first pixel, with details, and that pixel within the window.
+    pub fn tree_at_pixel(&self) -> Result<Option<(Node, Point)>> {
+        let Some(point) = self.points.first().filter(|_| self.before.is_some()) else { return Ok(None) };
+        let point = Point::new(point.x - self.window.bounds.x, point.y - self.window.bounds.y);
+        let tree = self.call.read(&self.window, &Read { details: true, at: Some(point), ..Read::default() });
+        Ok(tree.absent_if(NO_TREE)?.map(|tree| (tree, point)))
     }
 
     /// Where a click means the element itself.

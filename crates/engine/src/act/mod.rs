@@ -1,6 +1,6 @@
 //! One step: aim, deliver by the best route, wait for the effect, and tell what changed.
 
-mod aim;
+pub mod aim;
 mod aimed;
 pub mod baseline;
 mod deliver;

@@ -102,26 +102,34 @@ impl<'a> Step<'a> {
         let patience = seconds(request.delivery.timeout, 2.0);
         let ready: fn(&Node) -> bool = if request.gentle { |_| true } else { |node| !node.is(States::DISABLED) };
         let last = call.memory().last_read.take().filter(|last| last.window == (&window).into());
-        let recent = last.as_ref().and_then(|last| baseline::recent(call, &window, last, target.as_ref(), ready));
-        let (before, target) = match (recent, &target) {
-            (Some((tree, found)), _) => (Some(tree), found),
+        let look = || match (
+            last.as_ref().and_then(|last| baseline::recent(call, &window, last, target.as_ref(), ready)),
+            &target,
+        ) {
+            (Some((tree, found)), _) => Ok((Some(tree), found)),
             (None, Some(target)) => {
-                call.locate(&window, target, patience, ready).map(|(tree, found)| (Some(tree), Some(found)))?
+                call.locate(&window, target, patience, ready).map(|(tree, found)| (Some(tree), Some(found)))
             }
-            _ if on_display => (is_real(&window).then(|| call.tree(&window).ok()).flatten().map(Arc::new), None),
-            _ => (call.tree(&window).absent_if(NO_TREE)?.map(Arc::new), None),
+            _ if on_display => Ok((is_real(&window).then(|| call.tree(&window).ok()).flatten().map(Arc::new), None)),
+            _ => Ok((call.tree(&window).absent_if(NO_TREE)?.map(Arc::new), None)),
         };
+        let capture = &call.backend.capture;
+        let pixels = || is_real(&window).then(|| capture.window(&window, soon()).ok()).flatten();
+        let (looked, early_pixels) = std::thread::scope(|scope| {
+            let early = (!points.is_empty()).then(|| scope.spawn(pixels));
+            (look(), early.and_then(|early| early.join().ok()))
+        });
+        let (before, target) = looked?;
         let unanswered = |tree: &Arc<Node>| tree.walk().any(|node| node.omitted == Some(Omitted::Unanswered));
         if !on_display && before.as_ref().is_some_and(unanswered) {
             return Err(
                 Code::AppNotResponding.because(format!("{} has stopped answering; try again later", word(&window.app)))
             );
         }
-        let by_pixels = is_real(&window) && (before.is_none() || !points.is_empty());
         let caret = call.memory().caret.clone().filter(|(key, _)| *key == (&window).into()).map(|(_, id)| id);
         let mut step = Self {
             facts: if is_real(&window) { call.backend.tree.facts(&window, soon()) } else { Facts::default() },
-            pixels_before: by_pixels.then(|| call.backend.capture.window(&window, soon()).ok()).flatten(),
+            pixels_before: early_pixels.or_else(|| before.is_none().then(pixels)).flatten(),
             caret,
             restless: last
                 .zip(before.as_ref())

@@ -2,14 +2,14 @@
 
 use deskhand_core::command::{Aim, Drag};
 use deskhand_core::outcome::Outcome;
-use deskhand_core::{Code, Point, Read, Rect, Result, Role};
+use deskhand_core::{Code, Point, Rect, Result, Role};
 
 use super::select::selection;
 use super::{held_keys, is_control_click};
 use crate::act::hand::Hand;
 use crate::act::settle::Expect;
 use crate::act::{Request, Step, Ways};
-use crate::call::{Absent, Call, NO_TREE, millis, seconds, soon};
+use crate::call::{Call, millis, seconds, soon};
 use crate::locate::{Target, at_point};
 use crate::routes::{Gesture, tracks_the_pointer};
 use crate::windows::Unnamed;
@@ -44,12 +44,8 @@ pub fn run<'a>(call: &'a Call<'a>, drag: &'a Drag) -> Result<Outcome> {
         .transpose()?
         .map(|(_, found)| found);
     drag.to.iter().zip(&to).for_each(|(given, found)| step.note_target(given, found));
-    let start = step.points.first().map(|point| Point::new(point.x - window.bounds.x, point.y - window.bounds.y));
-    let details = start
-        .filter(|_| step.before.is_some())
-        .map(|_| call.read(window, &Read { details: true, ..Read::default() }).absent_if(NO_TREE));
-    let details = details.transpose()?.flatten();
-    let under = details.as_ref().zip(start).and_then(|(tree, point)| at_point(tree, point));
+    let at_pixel = step.tree_at_pixel()?;
+    let under = at_pixel.as_ref().and_then(|(tree, point)| at_point(tree, *point));
     let is_picked_up =
         |role| matches!(role, Role::Row | Role::Cell | Role::Item | Role::Link | Role::Image | Role::Tab);
     let carried = step.target.as_ref().map(|found| &found.node).or(under.filter(|node| is_picked_up(node.role)));

@@ -6,13 +6,16 @@ use deskhand_core::{Code, Node, NodeId, Read, Result, Role, Semantic, States, Wi
 
 use crate::act::settle::after_pressing;
 use crate::act::{Request, Step, Ways, entries, entry_named};
-use crate::call::{Absent, Call, soon};
+use crate::call::{Absent, Call, NO_TREE, soon};
 use crate::locate::Found;
 use crate::routes::Gesture;
 use crate::view::print::Printer;
 use crate::view::text::{brief, fold};
-use crate::view::trim::{Item, trim};
+use crate::view::trim::{Item, label, trim};
 use crate::windows::Unnamed;
+
+/// Levels below a menu within which every toolkit has its entries.
+const WRAPPED: usize = 3;
 
 pub fn run<'a>(call: &'a Call<'a>, menu: &'a Menu) -> Result<Outcome> {
     let path = menu.path.as_deref().unwrap_or_default();
@@ -21,16 +24,15 @@ pub fn run<'a>(call: &'a Call<'a>, menu: &'a Menu) -> Result<Outcome> {
         menu.window.as_deref(),
         if path.is_empty() { Unnamed::ObservedElseFocused } else { Unnamed::Observed },
     )?;
-    let level = |id: NodeId| call.read(&window, &Read { root: Some(id), hidden: true, depth: 3, ..Read::default() });
-    let mut trail = vec![level(bar(call, &window)?)?];
+    let mut trail = vec![bar(call, &window, path.is_empty())?];
     for name in path {
         let options = entries(&trail[trail.len() - 1]);
         if options.is_empty() {
             break;
         }
         let entry = entry_named(&options, name)?;
-        let next = if entry.role == Role::Menu || !entry.children.is_empty() {
-            level(entry.id.clone())?
+        let next = if entry.role == Role::Menu || !entry.children.is_empty() || entry.omitted.is_some() {
+            level(call, &window, &entry.id, trail.len() == path.len())?
         } else {
             entry.clone()
         };
@@ -83,20 +85,41 @@ pub fn run<'a>(call: &'a Call<'a>, menu: &'a Menu) -> Result<Outcome> {
     }
 }
 
-fn bar(call: &Call, window: &Window) -> Result<NodeId> {
+/// A menu with its entries. Submenus can have hundreds of their own, which only a listing looks into.
+fn level(call: &Call, window: &Window, menu: &NodeId, listed: bool) -> Result<Node> {
+    let read = |depth| call.read(window, &Read { root: Some(menu.clone()), hidden: true, depth, ..Read::default() });
+    for depth in (1..WRAPPED).filter(|_| !listed) {
+        let menu = read(depth)?;
+        let found = entries(&menu);
+        let is_entry = |node: &Node| found.iter().any(|entry| entry.id == node.id) && label(node) != label(&menu);
+        if menu.walk().all(|node| node.omitted.is_none() || is_entry(node)) {
+            return Ok(menu);
+        }
+    }
+    read(WRAPPED)
+}
+
+fn bar(call: &Call, window: &Window, listed: bool) -> Result<Node> {
+    let level = |bar: &NodeId| level(call, window, bar, listed);
     if let Some(bar) = call.backend.tree.menu_bar(window, soon()) {
-        return Ok(bar);
+        return level(&bar);
     }
     let find = |tree: &Node| tree.walk().find(|node| node.role == Role::MenuBar).map(|node| node.id.clone());
     let hidden = || find(&call.read(window, &Read { hidden: true, depth: 6, ..Read::default() }).ok()?);
+    let last_shown = call.memory().shown(window.into()).and_then(|state| find(&state.tree));
+    let still_there = last_shown.map(|bar| level(&bar).absent_if(NO_TREE)).transpose()?.flatten();
+    if let Some(bar) = still_there.filter(|bar| !bar.is(States::OFFSCREEN)) {
+        return Ok(bar);
+    }
     let tree = call.tree(window)?;
-    find(&tree).or_else(hidden).ok_or_else(|| {
+    let bar = find(&tree).or_else(hidden).ok_or_else(|| {
         let shown = trim(&tree);
         let buttons = shown.walk().map(|(_, _, item)| item.node);
         let buttons = buttons.filter(|node| node.role == Role::Button && fold(&node.name).contains("menu"));
         let (next, buttons) = ("if it has a menu button, `click` that with a `menu` path", call.lines(window, buttons));
         Code::NotFound.because(format!("{} has no menu bar; {next}{buttons}", call.mention(window)))
-    })
+    })?;
+    level(&bar)
 }
 
 fn listing(call: &Call, window: &Window, path: &[String], entries: &[&Node]) -> Outcome {

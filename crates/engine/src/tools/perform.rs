@@ -123,7 +123,8 @@ fn on_window<'a>(call: &'a Call<'a>, perform: &'a Perform, name: &str) -> Result
         })?;
     }
     if action != WindowAction::Raise {
-        call.hand_focus_back(&before, &call.windows()?, &was);
+        let latest = call.listed.borrow().clone().unwrap_or_default();
+        call.hand_focus_back(&before, &latest, &was);
     }
     let Rect { x, y, width, height } = now.bounds;
     let note = match action {

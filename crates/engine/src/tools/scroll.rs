@@ -5,28 +5,26 @@ use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Node, Rect, Result, Role, Semantic, Stroke, Toolkit};
 
 use super::held_keys;
+use crate::act::aim::clips;
 use crate::act::hand::Hand;
 use crate::act::settle::{After, Expect};
 use crate::act::{Request, Step, Ways};
 use crate::call::{Absent, Call, soon};
 use crate::locate::{Found, path};
-use crate::routes::Gesture;
+use crate::routes::{BROWSERS, Gesture};
 
 /// A page keeps a little of the last one in view.
 const PAGE: f64 = 0.875;
 
 fn scrolls(node: &Node) -> bool {
-    matches!(
-        node.role,
-        Role::ScrollArea | Role::Document | Role::Table | Role::Tree | Role::List | Role::Textarea | Role::Terminal
-    )
+    clips(node.role) || matches!(node.role, Role::Textarea | Role::Terminal)
 }
 
 /// About how far one notch of the wheel moves a view of this size.
 fn notch(toolkit: Toolkit, view: f64) -> f64 {
     match toolkit {
         Toolkit::Gtk3 | Toolkit::Gtk4 => view.powf(2.0 / 3.0),
-        Toolkit::Chromium | Toolkit::Electron | Toolkit::Firefox | Toolkit::WebView2 => 120.0,
+        _ if BROWSERS.contains(&toolkit) => 120.0,
         _ => 60.0,
     }
 }
@@ -98,11 +96,20 @@ fn view(step: &Step) -> Result<(Option<Found>, Rect)> {
         let bounds = step.window.bounds;
         return Ok((None, if bounds.is_empty() { Rect::new(0, 0, 800, 600) } else { bounds }));
     };
-    let around = step.target.as_ref().and_then(|target| path(tree, &|node| node.id == target.node.id));
     let in_page = |node: &&Node| node.role == Role::Document;
+    let has_page = tree.walk().any(|node| in_page(&node));
+    if !has_page && let Some((tree, point)) = step.tree_at_pixel()? {
+        let areas = tree.walk().filter(|node| scrolls(node)).filter_map(|node| node.bounds);
+        // Content that is scrolled can be larger than its view.
+        let area =
+            areas.filter(|area| area.contains(point)).reduce(|outer, inner| outer.intersection(inner).unwrap_or(inner));
+        let bounds = step.window.bounds;
+        return Ok((None, area.map_or(bounds, |area| area.moved(bounds.x, bounds.y))));
+    }
+    let around = step.target.as_ref().and_then(|target| path(tree, &|node| node.id == target.node.id));
     let candidates: Vec<&Node> = match around {
         Some(ancestry) => ancestry.into_iter().rev().filter(|node| scrolls(node)).take(1).collect(),
-        None if tree.walk().any(|node| in_page(&node)) => tree.walk().filter(in_page).take(4).collect(),
+        None if has_page => tree.walk().filter(in_page).take(4).collect(),
         None => tree.walk().filter(|node| scrolls(node)).take(12).collect(),
     };
     let placed = candidates

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskhand_core::*;
 use parking_lot::Mutex;
@@ -36,6 +36,10 @@ pub struct World {
     /// What happens once a line that starts so is logged.
     pub reactions: Vec<(String, Reaction)>,
     pub open_channels: usize,
+    /// Of every app. Each read adds one.
+    pub sleeps: u64,
+    pub awake: bool,
+    pub painted: Option<Instant>,
 }
 
 impl World {
@@ -146,6 +150,7 @@ impl Tree for Fake {
     fn read(&self, window: &Window, read: &Read, _: Deadline) -> Result<Node> {
         let mut world = self.0.lock();
         world.answering(window)?;
+        world.sleeps += 1;
         let root = world.windows.iter().find(|(other, _)| other.id == window.id).map(|(_, root)| root.id.clone());
         let node = read.root.clone().or(root).and_then(|id| world.find(&id));
         node.map(|node| as_read(node, read, read.depth)).ok_or_else(|| Code::StaleRef.because("it is gone"))
@@ -238,6 +243,10 @@ impl Capture for Fake {
         Ok(Image { from_screen: false, ..self.screen(window.bounds, deadline)? })
     }
 
+    fn last_paint(&self, _: &Window, _: Deadline) -> Option<Instant> {
+        self.0.lock().painted
+    }
+
     fn screen(&self, area: Rect, _: Deadline) -> Result<Image> {
         let (width, height) = (area.width as u32, area.height as u32);
         let rgb = match self.0.lock().paint {
@@ -310,6 +319,11 @@ impl Host for Fake {
     fn launch(&self, launch: &Launch, _: Deadline) -> Result<Option<u32>> {
         self.0.lock().record(format!("launch {}", launch.app.name));
         Ok(None)
+    }
+
+    fn activity(&self, _: u32) -> Option<Activity> {
+        let world = self.0.lock();
+        Some(Activity { sleeps: world.sleeps, asleep: !world.awake })
     }
 
     fn reveal(&self, path: &str, _: Deadline) -> Result<()> {

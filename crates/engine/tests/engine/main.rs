@@ -2,6 +2,7 @@
 
 mod desk;
 mod fake;
+mod kept;
 mod pixels;
 mod properties;
 mod reading;

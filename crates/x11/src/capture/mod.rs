@@ -1,14 +1,16 @@
 //! Screenshots of the screen and of windows.
 
+mod paints;
 mod pixels;
 mod redirect;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskhand_core::{Capture, Code, Deadline, Image, Rect, Window};
 use parking_lot::Mutex;
 
+use self::paints::Paints;
 use self::pixels::{Reader, Source};
 use self::redirect::{Layer, Pixels, Redirects};
 use crate::fault::{Result, refuse};
@@ -24,6 +26,7 @@ pub struct XCapture {
     watch: Arc<Watch>,
     reader: Mutex<Reader>,
     redirects: Redirects,
+    paints: Paints,
 }
 
 impl Capture for XCapture {
@@ -35,6 +38,11 @@ impl Capture for XCapture {
         self.uncover(window, deadline).unwrap_or(false)
     }
 
+    fn last_paint(&self, window: &Window, _deadline: Deadline) -> Option<Instant> {
+        let (server, frame) = (&self.watch.server, self.frame(window).ok()?);
+        redirect::has_pixels(server, frame).ok()?.then(|| self.paints.last(server, frame.window).ok())?
+    }
+
     fn screen(&self, area: Rect, _deadline: Deadline) -> deskhand_core::Result<Image> {
         let mut image = blank(area)?;
         self.paint_screen(&mut image, area)?;
@@ -44,7 +52,7 @@ impl Capture for XCapture {
 
 impl XCapture {
     pub fn new(watch: Arc<Watch>) -> Self {
-        Self { watch, reader: Mutex::default(), redirects: Redirects::default() }
+        Self { watch, reader: Mutex::default(), redirects: Redirects::default(), paints: Paints::default() }
     }
 
     /// The server tells a redirected window that nothing covers it.

@@ -92,6 +92,13 @@ impl Redirects {
     }
 }
 
+/// Whether all that the app paints lands somewhere. The server drops what is painted under another window.
+pub fn has_pixels(server: &Server, layer: Layer) -> Result<bool> {
+    Ok(server.has.composite
+        && (matches!(kept(server, layer.id, false)?, Pixels::Kept { .. })
+            || size(server, hidden_part(server, layer)?.region())? == 0))
+}
+
 fn kept(server: &Server, layer: Window, fresh: bool) -> Result<Pixels<'_>> {
     let id = server.x.generate_id()?;
     let named = server.x.composite_name_window_pixmap(layer, id)?;
@@ -115,7 +122,7 @@ fn hidden_part(server: &Server, layer: Layer) -> Result<RegionWrapper<&Connectio
     Ok(hidden)
 }
 
-fn size(server: &Server, region: Region) -> Result<u64> {
+pub fn size(server: &Server, region: Region) -> Result<u64> {
     let parts = server.x.xfixes_fetch_region(region)?.reply()?.rectangles;
     Ok(parts.iter().map(|part| u64::from(part.width) * u64::from(part.height)).sum())
 }

@@ -18,14 +18,16 @@ const ALL_WORKSPACES: u32 = u32::MAX;
 impl Server {
     /// Asks, and does not wait.
     pub fn perform(&self, window: Window, action: WindowAction) -> Result<()> {
+        let atoms = &self.atoms;
+        let (state, shadow) =
+            (self.property(window, atoms._NET_WM_STATE)?, self.property(window, atoms._GTK_FRAME_EXTENTS)?);
         let shown = self.is_shown(window)?;
         if !self.is_managed()? {
             return self.perform_unmanaged(window, action);
         }
-        let atoms = &self.atoms;
         let tell = |message, data| self.tell_manager(window, message, data);
+        let (wide, tall) = (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
         let maximize = |on: bool| {
-            let (wide, tall) = (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
             tell(atoms._NET_WM_STATE, [0, atoms._NET_WM_STATE_FULLSCREEN, 0, FROM_PAGER, 0])?;
             tell(atoms._NET_WM_STATE, [on.into(), wide, tall, FROM_PAGER, 0])
         };
@@ -41,8 +43,11 @@ impl Server {
                 Ok(self.x.map_window(window).map(drop)?)
             }
             WindowAction::Place(bounds) => {
-                maximize(false)?;
-                let Rect { x, y, width, height } = self.with_shadow(window, bounds)?;
+                let filling = [atoms._NET_WM_STATE_FULLSCREEN, wide, tall];
+                if state.numbers()?.iter().any(|state| filling.contains(state)) {
+                    maximize(false)?;
+                }
+                let Rect { x, y, width, height } = with_shadow(bounds, &shadow.numbers()?);
                 // Static gravity makes these the app's own area, without the frame. Bits 8 to 11: all four are given.
                 let flags = u32::from(Gravity::STATIC) | 0xf << 8 | FROM_PAGER << 12;
                 tell(atoms._NET_MOVERESIZE_WINDOW, [flags, x as u32, y as u32, width as u32, height as u32])
@@ -86,12 +91,6 @@ impl Server {
         refuse(Code::Unsupported, "this window takes no request to close; use the app's own way to quit")
     }
 
-    fn with_shadow(&self, window: Window, bounds: Rect) -> Result<Rect> {
-        let [left, right, top, bottom] = margins(&self.property(window, self.atoms._GTK_FRAME_EXTENTS)?.numbers()?);
-        let (width, height) = (bounds.width.saturating_add(left + right), bounds.height.saturating_add(top + bottom));
-        Ok(Rect { width, height, ..bounds.moved(-left, -top) })
-    }
-
     /// Puts the windows of `order`, which is back to front, in that order again.
     pub fn restack(&self, order: &[Window]) -> Result<()> {
         let clients = self.clients()?;
@@ -108,4 +107,10 @@ impl Server {
         }
         Ok(())
     }
+}
+
+fn with_shadow(bounds: Rect, shadow: &[u32]) -> Rect {
+    let [left, right, top, bottom] = margins(shadow);
+    let (width, height) = (bounds.width.saturating_add(left + right), bounds.height.saturating_add(top + bottom));
+    Rect { width, height, ..bounds.moved(-left, -top) }
 }

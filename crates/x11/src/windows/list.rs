@@ -4,11 +4,13 @@ use deskhand_core::{Rect, Window, WindowId};
 use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, MapState};
 
 use crate::fault::{Result, unless_gone};
-use crate::server::Server;
+use crate::server::{Property, Server};
+
+/// The clients, back to front.
+pub type Roll = Vec<xproto::Window>;
 
 impl Server {
-    /// Back to front.
-    pub fn clients(&self) -> Result<Vec<xproto::Window>> {
+    pub fn clients(&self) -> Result<Roll> {
         let stacked = self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?;
         let all = self.property(self.root, self.atoms._NET_CLIENT_LIST)?;
         if !self.is_managed()? {
@@ -32,17 +34,24 @@ impl Server {
 
     /// The window that the person works in.
     pub fn active(&self) -> Result<Option<xproto::Window>> {
-        match self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?.numbers()?.first() {
+        self.active_by(self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?)
+    }
+
+    fn active_by(&self, told: Property) -> Result<Option<xproto::Window>> {
+        match told.numbers()?.first() {
             Some(&active) => Ok(Some(active).filter(|active| *active != 0)),
             None => Ok(self.lineage(self.focus()?)?.pop()),
         }
     }
 
-    /// Front to back.
-    pub fn windows(&self) -> Result<Vec<Window>> {
+    /// Front to back. The `likely` clients are asked about at once, which saves a wait if they are the ones.
+    pub fn windows(&self, likely: &Roll) -> Result<(Vec<Window>, Roll)> {
         self.drain()?;
-        let asked = self.clients()?.into_iter().rev().map(|id| self.describe(id)).collect::<Result<Vec<_>>>()?;
-        let active = self.active()?.map(|active| WindowId(active.into()));
+        let ask = |clients: &Roll| clients.iter().rev().map(|id| self.describe(*id)).collect::<Result<Vec<_>>>();
+        let (asked, active) = (ask(likely)?, self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?);
+        let clients = self.clients()?;
+        let asked = if clients == *likely { asked } else { ask(&clients)? };
+        let active = self.active_by(active)?.map(|active| WindowId(active.into()));
         let mut windows = asked.into_iter().filter_map(|answer| answer().transpose()).collect::<Result<Vec<_>>>()?;
         let listed: Vec<_> = windows.iter().map(|window| window.id).collect();
         for window in &mut windows {
@@ -50,7 +59,7 @@ impl Server {
             // A dialog of a whole app names the root, or a window that is never shown.
             window.owner = window.owner.filter(|owner| *owner != window.id && listed.contains(owner));
         }
-        Ok(windows)
+        Ok((windows, clients))
     }
 
     /// Asks, and gives what reads the answers: `None` for a window that has closed or is not an app's.

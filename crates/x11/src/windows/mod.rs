@@ -8,42 +8,61 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use deskhand_core::{Deadline, Display, Point, Rect, Window, WindowAction, Windows};
+use parking_lot::Mutex;
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, GetGeometryReply};
 
+use self::list::Roll;
 use crate::fault::{Result, unless_gone};
 use crate::server::{Server, decode};
 use crate::watch::Watch;
 
-pub struct XWindows(pub Arc<Watch>);
+pub struct XWindows {
+    watch: Arc<Watch>,
+    /// What the last list was made from.
+    last: Mutex<Option<Roll>>,
+}
+
+impl XWindows {
+    pub fn new(watch: Arc<Watch>) -> Self {
+        Self { watch, last: Mutex::default() }
+    }
+}
 
 impl Windows for XWindows {
     fn list(&self, _deadline: Deadline) -> deskhand_core::Result<Vec<Window>> {
-        Ok(self.0.server.windows()?)
+        let last = self.last.lock().clone();
+        if last.is_some() {
+            // Whoever looks twice may be waiting for a change.
+            self.watch.listen();
+        }
+        let (windows, roll) = self.watch.server.windows(&last.unwrap_or_default())?;
+        *self.last.lock() = Some(roll);
+        Ok(windows)
     }
 
     fn popups(&self, window: &Window, _deadline: Deadline) -> deskhand_core::Result<Vec<Rect>> {
-        Ok(self.0.server.popups(xid(window))?.into_iter().map(|popup| popup.bounds).collect())
+        Ok(self.watch.server.popups(xid(window))?.into_iter().map(|popup| popup.bounds).collect())
     }
 
     fn displays(&self, _deadline: Deadline) -> deskhand_core::Result<Vec<Display>> {
-        Ok(self.0.server.displays()?)
+        Ok(self.watch.server.displays()?)
     }
 
     fn perform(&self, window: &Window, action: WindowAction, deadline: Deadline) -> deskhand_core::Result<()> {
-        self.0.server.perform(xid(window), action)?;
-        Ok(self.0.pass_manager(deadline)?)
+        self.watch.server.perform(xid(window), action)?;
+        Ok(self.watch.pass_manager(deadline)?)
     }
 
     fn sync(&self, window: &Window, deadline: Deadline) -> deskhand_core::Result<bool> {
-        let answered = self.0.ping(xid(window), deadline)?;
-        self.0.heard().last_action = answered.then(|| (xid(window), Instant::now()));
-        self.0.pass_manager(deadline)?;
+        let answered = self.watch.ping(xid(window), deadline)?;
+        self.watch.heard().last_action = answered.then(|| (xid(window), Instant::now()));
+        self.watch.pass_manager(deadline)?;
         Ok(answered)
     }
 
     fn pointer(&self, _deadline: Deadline) -> deskhand_core::Result<Point> {
-        Ok(self.0.server.pointer()?)
+        Ok(self.watch.server.pointer()?)
     }
 }
 

@@ -14,6 +14,8 @@ use crate::wire::Object;
 const LABELLED_BY: u32 = 2;
 /// Characters of a name that is made of markup.
 const MARKUP_NAME: usize = 48;
+/// Bytes of a name that is a label rather than a card of several parts.
+const SHORT_NAME: usize = 60;
 /// Stands in a text for a child.
 const EMBEDDED: char = '\u{fffc}';
 
@@ -85,9 +87,24 @@ impl Walk<'_> {
 
     /// The words of an element of Chromium's that holds nothing else. That saves visiting each run of them.
     pub(super) async fn only_words(&self, sighting: &Sighting) -> Option<String> {
+        use Role::*;
+        matches!(sighting.role, Cell | Header | Link | Heading | Paragraph | Item).then_some(())?;
         let text = self.link.text(&sighting.object, self.read.max_text).await.ok()?;
         let whole = !text.is_empty() && text.chars().count() < self.read.max_text && !text.contains(EMBEDDED);
         whole.then(|| self.keep(text))
+    }
+
+    /// Whether Chromium has made its short name of all that it holds, however deep the markup.
+    pub(super) async fn is_named_by_content(
+        &self,
+        sighting: &Sighting,
+        name: impl Future<Output = Answer<String>>,
+    ) -> bool {
+        if !name.await.is_ok_and(|name| !name.trim().is_empty() && name.len() <= SHORT_NAME) {
+            return false;
+        }
+        let attributes = self.link.attributes(&sighting.object).await.unwrap_or_default();
+        attributes.iter().any(|(key, value)| key == "name-from" && value == "contents")
     }
 
     /// Fills in all but what depends on the children. Gives the text in which they are embedded, if there is one.

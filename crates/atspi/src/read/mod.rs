@@ -135,6 +135,15 @@ impl Walk<'_> {
             if !object.exists() || !self.seen.borrow_mut().insert(object.clone()) {
                 return Ok(None);
             }
+            // Most of a crowd is out of view, and one question tells.
+            if place.in_page
+                && place.crowded
+                && !(place.wanted || self.read.hidden)
+                && !self.link.state(&object).await?.contains(State::SHOWING)
+            {
+                self.seen.borrow_mut().remove(&object);
+                return Ok(None);
+            }
             // What is read whether it shows or not need not wait for that answer.
             let asked = (place.wanted || self.read.hidden).then(|| self.ask_name(&object));
             let mut sighting = self.sight(object, place).await?;
@@ -164,16 +173,13 @@ impl Walk<'_> {
                 {
                     return None;
                 }
-                let wordy = matches!(
-                    sighting.role,
-                    Role::Cell | Role::Header | Role::Link | Role::Heading | Role::Paragraph | Role::Item
-                );
-                if wordy
-                    && place.in_page
-                    && self.is(Toolkit::Chromium)
-                    && let Some(words) = self.only_words(&sighting).await
-                {
-                    return Some(words);
+                if place.in_page && self.is(Toolkit::Chromium) {
+                    if let Some(words) = self.only_words(&sighting).await {
+                        return Some(words);
+                    }
+                    if sighting.role == Role::Link && self.is_named_by_content(&sighting, name.clone()).await {
+                        return None;
+                    }
                 }
                 self.below(&sighting, place, &mut below).await;
                 None

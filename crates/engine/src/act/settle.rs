@@ -11,6 +11,7 @@ use super::Step;
 use super::baseline::passed_on;
 use super::surface::is_real;
 use crate::call::{Absent, Call, NO_TREE, millis, soon};
+use crate::locate::by_id;
 use crate::memory::LastRead;
 use crate::view::diff::{Change, Weight, diff};
 use crate::view::trim::{Item, trim};
@@ -31,6 +32,8 @@ pub enum Expect<'e> {
     Dialog,
     /// What shows only while the pointer rests, such as a tooltip.
     Hover,
+    /// Other rows or, in a text, only a scrollbar that has moved.
+    Scroll,
     /// A tree that passes this test.
     Tree(&'e dyn Fn(&Node) -> Result<bool>),
 }
@@ -58,6 +61,11 @@ pub fn after_pressing(node: &Node) -> Expect<'static> {
 
 fn is_loading(tree: &Node) -> bool {
     tree.walk().any(|node| node.role == Role::Document && node.is(States::BUSY))
+}
+
+fn scrolled(before: &Node, after: &Node) -> bool {
+    let mut bars = after.walk().filter(|node| node.role == Role::Scrollbar);
+    bars.any(|bar| by_id(before, &bar.id).is_some_and(|was| was.value != bar.value))
 }
 
 impl Call<'_> {
@@ -91,8 +99,8 @@ impl Step<'_> {
 
     /// How long an idle app may take to show an effect.
     fn patience(&self, expect: Expect, synced: bool) -> Duration {
-        let animated =
-            self.route.get() == Some(Route::Semantic) && matches!(self.facts.toolkit, Toolkit::Gtk4 | Toolkit::Qt);
+        let animated = self.route.get() == Some(Route::Semantic)
+            && (self.facts.toolkit == Toolkit::Gtk4 || self.facts.toolkit == Toolkit::Qt && self.target.is_some());
         match expect {
             Expect::Nothing => Duration::ZERO,
             Expect::Dialog => millis(2000),
@@ -104,20 +112,27 @@ impl Step<'_> {
         }
     }
 
-    fn window_weight(&self, now: &[Window]) -> Weight {
-        let own = |windows: &[Window]| {
-            windows
-                .iter()
-                .filter(|window| window.pid == self.window.pid)
-                .map(|window| window.id)
-                .collect::<HashSet<_>>()
+    fn windows_came_or_went(&self, now: &[Window]) -> bool {
+        let own = |windows: &[Window]| -> HashSet<_> {
+            windows.iter().filter(|window| window.pid == self.window.pid).map(|window| window.id).collect()
         };
-        let opened = now.iter().any(|window| by_key(&self.windows, window.into()).is_none());
+        now.iter().any(|window| by_key(&self.windows, window.into()).is_none()) || own(now) != own(&self.windows)
+    }
+
+    fn window_weight(&self, now: &[Window]) -> Weight {
         match by_key(now, (&self.window).into()) {
-            _ if opened || own(now) != own(&self.windows) => Weight::Structure,
+            _ if self.windows_came_or_went(now) => Weight::Structure,
             Some(window) if window.title != self.window.title && self.before.is_none() => Weight::Content,
+            // A save may show nowhere else. But a page's title comes before the page.
+            Some(window) if window.title != self.window.title && !self.works_later(true) => Weight::Structure,
             _ => Weight::None,
         }
+    }
+
+    /// Whether rows may follow a scrollbar's move.
+    fn may_add_rows(&self) -> bool {
+        let has_rows = |node: &Node| matches!(node.role, Role::Document | Role::Table | Role::Tree | Role::List);
+        self.works_later(true) && self.before.iter().flat_map(|tree| tree.walk()).any(has_rows)
     }
 
     fn pixels_changed(&self) -> bool {
@@ -147,7 +162,7 @@ impl Step<'_> {
         let tree = if before.is_some() { call.tree(&self.window).absent_if(NO_TREE)?.map(Arc::new) } else { None };
         let windows = call.windows()?;
         let mut weight = self.window_weight(&windows);
-        let mut dialog = weight == Weight::Structure;
+        let mut dialog = self.windows_came_or_went(&windows);
         if let Some((before, tree)) = before.zip(tree.as_ref().filter(|_| tree != self.before)) {
             let is_dialog = |item: &Item| matches!(item.node.role, Role::Dialog | Role::Alert);
             for change in diff(before, &trim(tree)) {
@@ -159,11 +174,13 @@ impl Step<'_> {
         }
         let confirmed = match (expect, &tree) {
             (Expect::Tree(passes), Some(tree)) => passes(tree)?,
+            (Expect::Scroll, Some(tree)) => self.before.as_deref().is_some_and(|before| scrolled(before, tree)),
             _ => false,
         };
         let pixels_changed = before.is_none() && self.pixels_changed();
         let arrived = match expect {
             Expect::Anything | Expect::Hover => weight >= Weight::Content || pixels_changed,
+            Expect::Scroll => weight >= Weight::Content || pixels_changed || confirmed && !self.may_add_rows(),
             Expect::Nothing => true,
             Expect::Dialog => dialog,
             Expect::Tree(_) => confirmed || dialog && tree.is_none(),
@@ -175,7 +192,8 @@ impl Step<'_> {
         let (call, semantic) = (self.call, self.route.get() == Some(Route::Semantic));
         let mut synced = is_real(&self.window) && !semantic && self.sync()?;
         let at_once = !self.works_later(synced || semantic && self.facts.toolkit == Toolkit::Gtk3);
-        let unwatched = self.delivery.quiet == Some(true) && matches!(expect, Expect::Anything | Expect::Nothing);
+        let unwatched =
+            self.delivery.quiet == Some(true) && matches!(expect, Expect::Anything | Expect::Nothing | Expect::Scroll);
         if unwatched && at_once && self.loan.borrow().is_none() {
             return Ok(After { windows: call.windows()?, ..After::default() });
         }

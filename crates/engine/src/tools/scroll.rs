@@ -87,7 +87,7 @@ pub fn run<'a>(call: &'a Call<'a>, scroll: &'a Scroll) -> Result<Outcome> {
         step.subject()
     );
     step.deliver(Ways::new(Gesture::Wheel, None).semantic(by_bar, &semantic).by_hand(&by_hand))?;
-    step.finish(&did, Expect::Anything)
+    step.finish(&did, Expect::Scroll)
 }
 
 /// What scrolls, and where it is: around the target or the point, or else the window's largest such element.

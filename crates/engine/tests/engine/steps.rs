@@ -254,3 +254,17 @@ fn an_entry_that_is_scrolled_out_of_its_menu_is_picked_and_a_hidden_one_is_not()
     let hidden = agent.call("click", json!({"target": "Save", "button": "right", "menu": ["Hidden"]})).unwrap_err();
     assert_eq!(hidden.code, Code::NotFound);
 }
+
+#[test]
+fn a_moved_scrollbar_and_a_new_title_are_effects() {
+    let desk = Desk::new();
+    desk.world().windows[1].1.children.push(with(Role::Scrollbar, "bar of notes", States::NUMERIC, Some("0")));
+    let agent = desk.agent();
+    let scroll = || agent.call("scroll", json!({"target": "textarea", "notches": [0, 1]})).unwrap();
+    desk.on("sent wheel", |world| world.node("bar of notes").value = Some("60".into()));
+    let (moved, at_the_end) = (scroll(), scroll());
+    assert!(moved.changed == Some(true) && !moved.text.contains("no change"), "{}", moved.text);
+    assert!(at_the_end.changed == Some(false) && at_the_end.text.contains("no change"), "{}", at_the_end.text);
+    desk.on("Save Perform", |world| world.windows[1].0.title = "notes.txt (saved)".into());
+    assert_eq!(agent.call("click", json!({"target": "button \"Save\""})).unwrap().changed, Some(true));
+}

@@ -17,7 +17,7 @@ def email(page: Page) -> None:
     sender, reply, recipient, icon = page.read(
         r'by (.*) and (?:reply to them with the text "(.*)"|forward that email to (.*) \.|click the (trash|star))'
     )
-    page.click(page.find("text", re.escape(sender), all=True)[1])
+    page.click(page.find("text", re.escape(sender), all=True)[0])
     if icon:
         page.call("wait", target='"#close-email"')
         page.click(f'".{icon}"')
@@ -31,7 +31,7 @@ def email(page: Page) -> None:
 def one_post(page: Page) -> None:
     user, action = page.read(r'user (@\w+) , click on the "(.*)"')
     lines = page.tree(all=True)
-    post = [line for line in lines if line.name == user][1]
+    post = next(line for line in lines if line.name == user)
     if action in ("Reply", "Retweet", "Like"):
         page.click(after(lines, post, rf"\.{action.lower()}"))
     else:
@@ -43,7 +43,7 @@ def one_post(page: Page) -> None:
 def several_posts(page: Page) -> None:
     action, count, user = page.read(r'"(.*)" button on (all|\d+) posts? by (@\w+)')
     lines = page.tree(all=True)
-    posts = [line for line in lines if line.name == user][1:]
+    posts = [line for line in lines if line.name == user]
     for post in posts if count == "all" else posts[: int(count)]:
         page.click(after(lines, post, rf"\.{action.lower()}"))
     page.submit()

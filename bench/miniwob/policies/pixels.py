@@ -52,7 +52,7 @@ def same_color(page: Page) -> None:
 @solves("click-shades")
 def shades(page: Page) -> None:
     channel = ["red", "green", "blue"].index(page.read(r"shades of (\w+)")[0])
-    swatches = page.find("group")
+    swatches = page.find("group", target="document", offset=1)
     for swatch, color in zip(swatches, colors(page, swatches), strict=True):
         if color[channel] == max(color):
             page.click(swatch)

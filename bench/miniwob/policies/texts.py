@@ -17,14 +17,14 @@ def copy(page: Page) -> None:
 @solves("highlight-text highlight-text-2")
 def highlight(page: Page) -> None:
     [place] = page.read(r"Highlight the text in the (\d?)")
-    page.call("select", target=page.find("text", all=True)[int(place or 1)])
+    page.call("select", target=page.find("text|paragraph", all=True)[int(place or 1)])
     page.submit()
 
 
 @solves("find-word")
 def nth_word(page: Page) -> None:
     [place] = page.read(r"Find the (\d+|last)")
-    words = re.findall(r"\w+", page.find("text")[-1].name)
+    words = re.findall(r"\w+", page.find("paragraph")[-1].name)
     page.answer(words[-1 if place == "last" else int(place) - 1])
 
 
@@ -49,7 +49,7 @@ def distorted(page: Page) -> None:
 def style(page: Page) -> None:
     word, style, color = page.read(r"(?:the text (\S+)|everything) the (?:style (\w+)|color (\w+))")
     if word:
-        text = page.find("text")[-1].name
+        text = page.find("paragraph")[-1].name
         before, after = re.split(rf"(?<!\S){re.escape(word)}(?!\S)", text, maxsplit=1)
         page.call("select", target="textarea", text=word, prefix=before, suffix=after)
     else:

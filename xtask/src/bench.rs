@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::setup;
 use crate::shell::{self, cargo, command, workspace};
 
-const APPS: &str = "featherpad galculator grim";
+const APPS: &str =
+    "featherpad galculator gimp grim inkscape kwrite libatk-adaptor libgail-common linguist-qt6 python3-doc";
 const PYTHON_PEERS: &str = "cua-driver==0.37.0 xa11y==0.15.4";
 const NODE_PEER: &str = "@oh-my-pi/pi-natives-linux-x64@19.9.4";
 

@@ -118,7 +118,9 @@ impl Driver for Cua {
     fn step(&mut self, window: &XWindow, step: &Step) -> Option<Sample> {
         self.sample = Sample::default();
         let mut shown = self.act(window, step)?;
-        while !shown.contains(&step.sees) {
+        // Its tree never shows what was typed into a page, so only the app's record checks that.
+        let is_blind = step.tool == "type" && window.title.contains("chromium");
+        while !(is_blind || shown.contains(&step.sees)) {
             assert!(self.sample.ms < 5e3, "{} did not show {:?}: {shown}", step.tool, step.sees);
             shown = self.read(window, json!({"since": "latest"}));
         }

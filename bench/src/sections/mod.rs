@@ -1,6 +1,7 @@
 //! The parts of the table.
 
 mod acting;
+mod apps;
 mod desktops;
 mod fronts;
 mod jobs;
@@ -21,10 +22,11 @@ pub struct Section {
     pub rows: fn() -> Vec<Row>,
 }
 
-pub const SECTIONS: [Section; 10] = [
+pub const SECTIONS: [Section; 11] = [
     Section { name: "read", title: "First read by a new process", rows: reading::rows },
     Section { name: "click", title: "Click a button and see the effect, ms", rows: acting::clicks },
     Section { name: "act", title: "Other jobs in GTK 3, ms", rows: acting::others },
+    Section { name: "apps", title: "Large apps, ms", rows: apps::rows },
     Section { name: "tasks", title: "Replies for whole tasks, bytes", rows: tasks::rows },
     Section { name: "fronts", title: "Each tool through MCP / CLI / run / Node / Python, ms", rows: fronts::rows },
     Section { name: "scale", title: "Growth: small → large, ms (ratio)", rows: scaling::rows },

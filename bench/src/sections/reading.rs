@@ -16,10 +16,11 @@ enum App {
 }
 
 /// With a landmark that the read must show, and the leads in time and in bytes.
-const APPS: [(&str, App, &str, f64, f64); 5] = [
+const APPS: [(&str, App, &str, f64, f64); 6] = [
     ("GTK 3 widget factory", App::Real("gtk3-widget-factory", "actory"), "checkbutton", 15.0, 1.0),
     ("GTK 4 widget factory", App::Real("gtk4-widget-factory", "actory"), "checkbutton", 20.0, 1.0),
     ("FeatherPad (Qt 5)", App::Real("featherpad", "Untitled"), "Undo", 15.0, 1.0),
+    ("Qt Linguist (Qt 6)", App::Real("/usr/lib/qt6/bin/linguist", "Linguist"), "Phrases", 10.0, 1.0),
     ("A Qt 6 form", App::Witness(Toolkit::Qt6, 12), "Later", 10.0, 1.0),
     ("Chromium, a page with 150 rows", App::Witness(Toolkit::Chromium, 150), "Value 12", 40.0, 5.0),
 ];
@@ -39,7 +40,7 @@ pub fn await_landmark(desktop: &Desktop, window: &XWindow, landmark: &str) {
     Who::DESKHAND.connect(desktop).ok("wait", json!({"window": window.title, "text": landmark}));
 }
 
-fn compare(desktop: &Desktop, window: &XWindow, landmark: &str) -> [[Cell; 2]; 4] {
+pub fn compare(desktop: &Desktop, window: &XWindow, landmark: &str) -> [[Cell; 2]; 4] {
     survive(|| await_landmark(desktop, window, landmark));
     Who::RIVALS.map(|who| {
         let mut bytes = None;

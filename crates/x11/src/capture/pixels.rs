@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt as _;
 
 use deskhand_core::{Code, Image, Rect};
+use parking_lot::Mutex;
 use x11rb::connection::Connection as _;
 use x11rb::protocol::shm::{ConnectionExt as _, Seg};
 use x11rb::protocol::xproto::{ConnectionExt as _, Drawable, ImageFormat, ImageOrder};
@@ -13,6 +14,7 @@ use crate::server::Server;
 
 /// Bytes read at a time: few enough to be still in the processor's cache when they are converted.
 const BAND: usize = 128 << 10;
+const WORTH_A_THREAD: usize = 2 << 20;
 
 pub struct Source {
     pub drawable: Drawable,
@@ -42,30 +44,36 @@ impl Reader {
         let (width, height, format) = (area.width as u16, area.height as u16, ImageFormat::Z_PIXMAP);
         let stride = usize::from(width) * 4;
         let size = stride * usize::from(height);
-        let left = (area.x - image.area.x) as usize * 3;
-        let rows = image.rgb.chunks_exact_mut(image.width as usize * 3).skip((area.y - image.area.y) as usize);
-        let mut rows = rows.map(|row| &mut row[left..]);
-        let mut paint = |band: &[u8], depth| {
+        let (left, image_stride) = ((area.x - image.area.x) as usize * 3, image.width as usize * 3);
+        let rows =
+            &mut image.rgb[(area.y - image.area.y) as usize * image_stride..][..usize::from(height) * image_stride];
+        let paint = |from: &[u8], to: &mut [u8], depth| {
             let convert = if source.blend && depth == 32 { blend_row } else { copy_row };
-            band.chunks_exact(stride).zip(&mut rows).for_each(|(from, to)| convert(from, to));
+            let pairs = from.chunks_exact(stride).zip(to.chunks_exact_mut(image_stride));
+            pairs.for_each(|(from, to)| convert(from, &mut to[left..][..usize::from(width) * 3]));
         };
         let Some(segment) = self.segment(server, size)? else {
             let reply = server.x.get_image(format, source.drawable, x, y, width, height, !0)?.reply()?;
             require_true_colour(server, reply.depth, reply.data.len() == size)?;
-            paint(&reply.data, reply.depth);
+            paint(&reply.data, rows, reply.depth);
             return Ok(());
         };
         let request = server.x.shm_get_image(source.drawable, x, y, width, height, !0, format.into(), segment.id, 0)?;
         let reply = request.reply()?;
         require_true_colour(server, reply.depth, reply.size as usize == size)?;
-        let step = BAND.next_multiple_of(stride);
-        let mut band = vec![0; step];
-        for offset in (0..size).step_by(step) {
-            let band = &mut band[..step.min(size - offset)];
-            segment.file.read_exact_at(band, offset as u64)?;
-            paint(band, reply.depth);
-        }
-        Ok(())
+        let band_rows = BAND.div_ceil(stride);
+        let bands = Mutex::new(rows.chunks_mut(band_rows * image_stride).zip((0..).step_by(band_rows * stride)));
+        let work = || {
+            let mut buffer = vec![0; band_rows * stride];
+            std::iter::from_fn(|| bands.lock().next()).try_for_each(|(to, offset)| {
+                let from = &mut buffer[..to.len() / image_stride * stride];
+                segment.file.read_exact_at(from, offset).map(|()| paint(from, to, reply.depth))
+            })
+        };
+        std::thread::scope(|scope| {
+            let helper = (size > WORTH_A_THREAD).then(|| scope.spawn(work));
+            Ok(work().and(helper.map_or(Ok(()), |helper| helper.join().expect("converting does not panic")))?)
+        })
     }
 
     fn segment(&mut self, server: &Server, size: usize) -> Result<Option<&Segment>> {
@@ -88,9 +96,16 @@ fn require_true_colour(server: &Server, depth: u8, four_bytes: bool) -> Result<(
     refuse(Code::Unsupported, format!("cannot read pixels of depth {depth}; run the X server at depth 24"))
 }
 
+/// Four pixels at a time, as whole words.
 fn copy_row(bgrx: &[u8], rgb: &mut [u8]) {
-    for (&[blue, green, red, _], to) in bgrx.as_chunks().0.iter().zip(rgb.as_chunks_mut().0) {
-        *to = [red, green, blue];
+    let turned = |pixel: &[u8; 4]| u32::from_be_bytes(*pixel) >> 8;
+    let ((fours, rest), (to_fours, to_rest)) = (bgrx.as_chunks::<4>().0.as_chunks::<4>(), rgb.as_chunks_mut::<12>());
+    for (four, to) in fours.iter().zip(to_fours) {
+        let [a, b, c, d] = four.each_ref().map(|pixel| u128::from(turned(pixel)));
+        to.copy_from_slice(&(a | b << 24 | c << 48 | d << 72).to_le_bytes()[..12]);
+    }
+    for (pixel, to) in rest.iter().zip(to_rest.chunks_exact_mut(3)) {
+        to.copy_from_slice(&turned(pixel).to_le_bytes()[..3]);
     }
 }
 
@@ -99,6 +114,19 @@ fn blend_row(bgra: &[u8], rgb: &mut [u8]) {
     for (&[blue, green, red, alpha], to) in bgra.as_chunks().0.iter().zip(rgb.as_chunks_mut::<3>().0) {
         for (over, under) in [red, green, blue].into_iter().zip(to) {
             *under = over.saturating_add((u16::from(*under) * u16::from(!alpha) / 255) as u8);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_row_of_any_length_is_turned_to_rgb() {
+        for length in 0..10 {
+            let bgrx: Vec<u8> = (0..4 * length).collect();
+            let mut rgb = vec![0; bgrx.len() / 4 * 3];
+            super::copy_row(&bgrx, &mut rgb);
+            assert_eq!(rgb, bgrx.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect::<Vec<_>>());
         }
     }
 }

@@ -157,7 +157,7 @@ impl Atspi {
                         if purpose == Purpose::Survey && matches!(app.toolkit(), Toolkit::Gtk3 | Toolkit::Gtk4) {
                             // The snapshot lacks these, and they are wanted next.
                             link.children(&app.root);
-                            known.inspect(|frame| drop(link.extents(frame, frame::coordinates(app.toolkit()))));
+                            known.map(|frame| link.extents(frame, frame::coordinates(app.toolkit())));
                             link.snapshot.replace(Snapshot::fetch(link, &app.root, app.toolkit()).await);
                         }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {

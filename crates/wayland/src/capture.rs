@@ -80,11 +80,14 @@ impl Pixel {
     pub fn convert(self, rows: &[u8], stride: usize, width: usize, rgb: &mut [u8]) {
         let Self(size, [red, green, blue]) = self;
         for (from, to) in rows.chunks(stride).zip(rgb.chunks_exact_mut(width * 3)) {
+            if self == Self::BGRX {
+                deskhand_core::bgrx_to_rgb(&from[..width * 4], to);
+                continue;
+            }
             let to = to.as_chunks_mut::<3>().0.iter_mut();
             let split = |word: u32| [(word >> red) as u8, (word >> green) as u8, (word >> blue) as u8];
-            match (self, size) {
-                (Self::BGRX, _) => to.zip(from.as_chunks().0).for_each(|(to, &[b, g, r, _])| *to = [r, g, b]),
-                (_, 4) => to.zip(from.as_chunks().0).for_each(|(to, from)| *to = split(u32::from_le_bytes(*from))),
+            match size {
+                4 => to.zip(from.as_chunks().0).for_each(|(to, from)| *to = split(u32::from_le_bytes(*from))),
                 _ => to
                     .zip(from.as_chunks().0)
                     .for_each(|(to, &[a, b, c])| *to = split(u32::from_le_bytes([a, b, c, 0]))),

@@ -29,7 +29,7 @@ fn change(random: &mut TestRng, toolkit: Toolkit) -> (&'static str, Value) {
     let table = r#"table "Items""#;
     // A blinking caret keeps a browser from resting.
     match random.random_range(0..if toolkit == Toolkit::Chromium { 4 } else { 8 }) {
-        0 => ("scroll", json!({"target": table, "direction": if number % 3 == 0 { "up" } else { "down" }})),
+        0 => ("scroll", json!({"target": table, "direction": if number.is_multiple_of(3) { "up" } else { "down" }})),
         1 => ("click", json!({"target": r#"button "Add one""#})),
         2 => ("click", json!({"target": r#"checkbox "Subscribe""#})),
         3 => ("set", json!({"target": r#"slider "Volume""#, "value": number.to_string()})),

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt as _;
 
-use deskhand_core::{Code, Image, Rect};
+use deskhand_core::{Code, Image, Rect, bgrx_to_rgb};
 use parking_lot::Mutex;
 use x11rb::connection::Connection as _;
 use x11rb::protocol::shm::{ConnectionExt as _, Seg};
@@ -48,7 +48,7 @@ impl Reader {
         let rows =
             &mut image.rgb[(area.y - image.area.y) as usize * image_stride..][..usize::from(height) * image_stride];
         let paint = |from: &[u8], to: &mut [u8], depth| {
-            let convert = if source.blend && depth == 32 { blend_row } else { copy_row };
+            let convert = if source.blend && depth == 32 { blend_row } else { bgrx_to_rgb };
             let pairs = from.chunks_exact(stride).zip(to.chunks_exact_mut(image_stride));
             pairs.for_each(|(from, to)| convert(from, &mut to[left..][..usize::from(width) * 3]));
         };
@@ -96,37 +96,11 @@ fn require_true_colour(server: &Server, depth: u8, four_bytes: bool) -> Result<(
     refuse(Code::Unsupported, format!("cannot read pixels of depth {depth}; run the X server at depth 24"))
 }
 
-/// Four pixels at a time, as whole words.
-fn copy_row(bgrx: &[u8], rgb: &mut [u8]) {
-    let turned = |pixel: &[u8; 4]| u32::from_be_bytes(*pixel) >> 8;
-    let ((fours, rest), (to_fours, to_rest)) = (bgrx.as_chunks::<4>().0.as_chunks::<4>(), rgb.as_chunks_mut::<12>());
-    for (four, to) in fours.iter().zip(to_fours) {
-        let [a, b, c, d] = four.each_ref().map(|pixel| u128::from(turned(pixel)));
-        to.copy_from_slice(&(a | b << 24 | c << 48 | d << 72).to_le_bytes()[..12]);
-    }
-    for (pixel, to) in rest.iter().zip(to_rest.chunks_exact_mut(3)) {
-        to.copy_from_slice(&turned(pixel).to_le_bytes()[..3]);
-    }
-}
-
 /// The server's alpha is premultiplied.
 fn blend_row(bgra: &[u8], rgb: &mut [u8]) {
     for (&[blue, green, red, alpha], to) in bgra.as_chunks().0.iter().zip(rgb.as_chunks_mut::<3>().0) {
         for (over, under) in [red, green, blue].into_iter().zip(to) {
             *under = over.saturating_add((u16::from(*under) * u16::from(!alpha) / 255) as u8);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_row_of_any_length_is_turned_to_rgb() {
-        for length in 0..10 {
-            let bgrx: Vec<u8> = (0..4 * length).collect();
-            let mut rgb = vec![0; bgrx.len() / 4 * 3];
-            super::copy_row(&bgrx, &mut rgb);
-            assert_eq!(rgb, bgrx.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect::<Vec<_>>());
         }
     }
 }

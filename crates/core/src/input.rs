@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::Key;
-use crate::{Deadline, Point, Result, Window};
+use crate::{Deadline, Point, Result, Sent, Window};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +68,12 @@ pub trait Channel: Send {
     /// `CONTROL_STOPPED` once they press Escape; `sent` tells whether part of this stroke went out. Strokes that
     /// release something always go out.
     fn send(&mut self, stroke: &Stroke, deadline: Deadline) -> Result<()>;
+
+    /// A press and its release, as close together as the system allows.
+    fn click(&mut self, button: Button, click: u8, deadline: Deadline) -> Result<()> {
+        self.send(&Stroke::Button { button, down: true, click }, deadline)?;
+        self.send(&Stroke::Button { button, down: false, click }, deadline).map_err(|error| error.sent(Sent::Yes))
+    }
 
     /// Waits until the app has taken all strokes, then undoes what the channel changed.
     fn finish(self: Box<Self>, deadline: Deadline) -> Result<()>;

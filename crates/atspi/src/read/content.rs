@@ -182,6 +182,9 @@ impl Walk<'_> {
         if let Some(label) = label.filter(|_| node.name.is_empty()) {
             node.name = label;
         }
+        if self.is(Toolkit::LibreOffice) && *role == Role::Button && node.name.is_empty() {
+            self.as_office_combo(sighting, node).await;
+        }
         let value = maybe(value).await.filter(|value| value.is_finite());
         match text {
             Some((text, _)) if prose && !node.is(States::EDITABLE) => return Ok(Some(text)),
@@ -225,6 +228,19 @@ impl Walk<'_> {
             .into_iter()
             .flatten()
             .find(|words| !words.is_empty())
+    }
+
+    /// LibreOffice 7.4 hides a combo box, which keeps the label, and shows a blank button after it. Neither tells the choice.
+    async fn as_office_combo(&self, button: &Sighting, node: &mut Node) -> Option<()> {
+        let (parent, index) = (self.link.parent(&button.object), self.link.index(&button.object));
+        let before = natural(index.await)?.checked_sub(1)?;
+        let before = existing(self.link.child(&existing(parent.await)?, before).await)?;
+        let combo = self.sight(before, Place::default()).await.ok();
+        let combo = combo.filter(|combo| combo.role == Role::Combobox && !combo.showing)?;
+        (node.role, node.name) = (Role::Combobox, self.label(&combo).await.unwrap_or_default());
+        node.states.set(States::EXPANDED, node.is(States::CHECKED));
+        node.states -= States::CHECKED | States::CHECKABLE;
+        Some(())
     }
 
     /// A page's icons often take clicks and have no words. Their markup then tells them apart: `#close`, `.fa.fa-trash`.

@@ -66,18 +66,22 @@ impl<'a> Hand<'a> {
     }
 
     pub fn send(&mut self, stroke: Stroke) -> Result<()> {
+        self.on_channel(|channel| channel.send(&stroke, soon()))?;
+        if !matches!(stroke, Stroke::Move(_)) && stroke != Stroke::Text(String::new()) {
+            self.call.note_sent();
+        }
+        Ok(())
+    }
+
+    fn on_channel(&mut self, send: impl FnOnce(&mut dyn Channel) -> Result<()>) -> Result<()> {
         self.call.check()?;
-        self.grip.channel.send(&stroke, soon()).or_else(|error| {
+        send(&mut *self.grip.channel).or_else(|error| {
             if error.code == Code::ControlStopped {
                 self.call.client.engine.stop.stop()?;
                 self.call.check().map_err(|stopped| stopped.sent(error.sent))?;
             }
             Err(error)
-        })?;
-        if !matches!(stroke, Stroke::Move(_)) && stroke != Stroke::Text(String::new()) {
-            self.call.note_sent();
-        }
-        Ok(())
+        })
     }
 
     /// Lets time pass as a part of the gesture. The person can still stop it.
@@ -159,9 +163,13 @@ impl<'a> Hand<'a> {
 
     fn button_down(&mut self, point: Option<Point>, button: Button, click: u8) -> Result<()> {
         let sent = self.send(Stroke::Button { button, down: true, click });
+        self.note_press(point, button, click);
+        sent
+    }
+
+    fn note_press(&self, point: Option<Point>, button: Button, click: u8) {
         let counted = Deadline::after(if click > 1 { DOUBLE_COUNTED_FOR } else { COUNTED_FOR });
         self.call.memory().last_click = Some(LastClick { point, button, counted });
-        sent
     }
 
     pub fn click(&mut self, point: Option<Point>, button: Button, count: u8, hold: Duration) -> Result<()> {
@@ -171,8 +179,13 @@ impl<'a> Hand<'a> {
         point.iter().cycle().take(moves).try_for_each(|point| self.send(Stroke::Move(*point)))?;
         (1..=count).try_for_each(|click| {
             self.pause(if click > 1 { BETWEEN_CLICKS } else { Duration::ZERO })?;
+            if click < count || hold.is_zero() {
+                let sent = self.on_channel(|channel| channel.click(button, click, soon()));
+                self.note_press(point, button, click);
+                return sent.map(|()| self.call.note_sent());
+            }
             self.button_down(point, button, click)?;
-            self.pause(if click == count { hold } else { Duration::ZERO })?;
+            self.pause(hold)?;
             self.send(Stroke::Button { button, down: false, click })
         })
     }

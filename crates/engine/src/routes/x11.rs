@@ -16,6 +16,13 @@ pub const RULES: &[Rule] = &[
     Rule::never(Semantic, &[Qt], &[Click], "Qt takes the person's focus when a dropdown opens")
         .when(|situation| situation.role == Some(Role::Combobox) && !situation.desktop.private),
     Rule::never(Background, &[Qt], &[Wheel], "Qt ignores wheel events sent to its windows"),
+    Rule::never(
+        Background,
+        &[LibreOffice],
+        &[Hold, Drag],
+        "LibreOffice follows the real pointer while a button is down",
+    ),
+    Rule::never(Background, &[LibreOffice], &[MultiClick], "Calc may take a double click sent to it for a single one"),
     Rule::never(Background, &[], &[], "a minimized window takes no events")
         .when(|situation| situation.window.minimized),
     Rule::never(Semantic, &[Gtk3, LibreOffice], &[Focus], "GTK 3 takes the person's focus along with an element's")

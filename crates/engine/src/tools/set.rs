@@ -46,10 +46,14 @@ pub fn run<'a>(call: &'a Call<'a>, set: &'a Set) -> Result<Outcome> {
         None => call.details(&step.window, &node.id, 3).absent_if(&[Code::StaleRef]),
     };
     let secret = node.is(States::SECRET);
+    let keeps_quiet = node.role == Role::Combobox && node.children.is_empty() && node.value.is_none();
     let confirmed = |tree: &Node| Ok(current(tree)?.is_some_and(|now| holds(&now)));
     let after = step.settle(if secret { Expect::Nothing } else { Expect::Tree(&confirmed) })?;
     let note = match after.tree.as_deref().map(current).transpose()?.flatten().filter(|_| !after.confirmed) {
         _ if secret => " (unconfirmed: a secret cannot be read back)",
+        Some(now) if keeps_quiet && now.value.is_none() && now.name == node.name => {
+            " (unconfirmed: this combo box does not tell its choice; a screenshot shows it)"
+        }
         Some(now) => {
             let line = call.lines(&step.window, [&now].into_iter());
             return Err(Code::NotActionable
@@ -153,8 +157,9 @@ fn number<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
     let by_hand = |hand: &mut Hand| overtype(step, hand, found, value.trim());
     let ways = Ways::new(Gesture::Edit, Some(node)).semantic(true, &semantic);
     step.deliver(if node.role.holds_text() { ways.by_hand(&by_hand) } else { ways })?;
-    // The value may come with a unit.
-    let shown = |node: &Node| shown_value(node)?.split_whitespace().find_map(numeric);
+    // The value may come with a unit: `12 pt`, `15°`, `$5`.
+    let is_unit = |character: char| !character.is_ascii_digit() && !"-.,".contains(character);
+    let shown = move |node: &Node| shown_value(node)?.split(is_unit).find_map(numeric);
     Ok(Box::new(move |node| shown(node).is_some_and(|shown| (shown - wanted).abs() <= 1e-6 * wanted.abs().max(1.0))))
 }
 

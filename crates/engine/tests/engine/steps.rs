@@ -268,3 +268,27 @@ fn a_moved_scrollbar_and_a_new_title_are_effects() {
     desk.on("Save Perform", |world| world.windows[1].0.title = "notes.txt (saved)".into());
     assert_eq!(agent.call("click", json!({"target": "button \"Save\""})).unwrap().changed, Some(true));
 }
+
+#[test]
+fn a_combo_box_that_tells_no_choice_is_set_unconfirmed() {
+    let desk = Desk::new();
+    desk.world().windows[1].1.children.push(node(Role::Combobox, "Align"));
+    desk.on("sent -Left", |world| {
+        let children = &mut world.windows[1].1.children;
+        if children.pop_if(|last| last.role == Role::List).is_none() {
+            children.push(holding(unnamed(Role::List, "popup"), vec![node(Role::Option, "Centre")]));
+        }
+    });
+    assert!(
+        desk.agent().text("set", json!({"target": "Align", "value": "centre"})).contains("(unconfirmed: this combo")
+    );
+}
+
+#[test]
+fn a_number_is_read_back_without_its_unit() {
+    for (shown, taken) in [("15°", true), ("15,00 cm", true), ("$15.00", true), ("-15°", false), ("150%", false)] {
+        let desk = Desk::new();
+        desk.on("Volume", move |world| world.node("Volume").value = Some(shown.into()));
+        assert_eq!(desk.agent().call("set", json!({"target": "slider", "value": "15"})).is_ok(), taken, "{shown}");
+    }
+}

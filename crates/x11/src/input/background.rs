@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_core::keys::Key;
-use deskhand_core::{Channel, Deadline, Point, Sent, Stroke};
+use deskhand_core::{Button, Channel, Deadline, Point, Sent, Stroke};
 use x11rb::NONE;
 use x11rb::connection::Connection as _;
 use x11rb::protocol::xproto::{
@@ -256,6 +256,15 @@ fn key_state(press: Press) -> u16 {
 impl Channel for Background {
     fn send(&mut self, stroke: &Stroke, deadline: Deadline) -> deskhand_core::Result<()> {
         Ok(self.stroke(stroke, deadline)?)
+    }
+
+    /// LibreOffice grabs the real pointer at a press. If it hears where that is before the release, it drags to there.
+    fn click(&mut self, button: Button, click: u8, deadline: Deadline) -> deskhand_core::Result<()> {
+        let server = self.server.clone();
+        let _grab = server.grab()?;
+        Ok([true, false]
+            .into_iter()
+            .try_for_each(|down| self.stroke(&Stroke::Button { button, down, click }, deadline))?)
     }
 
     fn finish(mut self: Box<Self>, deadline: Deadline) -> deskhand_core::Result<()> {

@@ -292,3 +292,21 @@ fn a_number_is_read_back_without_its_unit() {
         assert_eq!(desk.agent().call("set", json!({"target": "slider", "value": "15"})).is_ok(), taken, "{shown}");
     }
 }
+
+#[test]
+fn text_that_shows_late_is_confirmed_and_sent_once() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    desk.world().stubborn = true;
+    std::thread::scope(|scope| {
+        let typed = scope.spawn(|| agent.text("type", json!({"target": "Name", "text": "Ada"})));
+        while desk.world().log.is_empty() {
+            std::thread::yield_now();
+        }
+        // The app's own delay.
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        desk.world().node("Name").value = Some("Ada".into());
+        assert!(!typed.join().unwrap().contains("unconfirmed"));
+    });
+    assert_eq!(desk.log().len(), 1);
+}

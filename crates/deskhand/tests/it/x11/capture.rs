@@ -61,6 +61,12 @@ fn pixels_hit_at_scale_two_on_a_second_monitor_and_after_a_move() {
         mcp.ok("click", by(route, &app, canvas_middle(&image)));
         expect_press_in_the_middle(&app);
     }
+    let [x, y, ..] = screenshot(&mut mcp, &app).find(CANVAS_COLOUR).unwrap();
+    let zoom = mcp.ok("screenshot", json!({"region": [x - 20, y - 20, 640, 360]}));
+    let mut middle = canvas_middle(&zoom.shows("scale=1.6").image());
+    middle["frame"] = json!(zoom.text.split("frame=").nth(1).unwrap().split(' ').next());
+    mcp.ok("click", by("background", &app, middle));
+    expect_press_in_the_middle(&app);
     assert_eq!(mcp.ok("screenshot", json!({"display": "left"})).image().find(CANVAS_COLOUR), None);
     let mut middle = canvas_middle(&mcp.ok("screenshot", json!({"display": "right"})).image());
     middle["display"] = json!("right");

@@ -8,6 +8,7 @@ mod link;
 mod menus;
 mod protocol;
 mod read;
+mod search;
 mod snapshot;
 mod socket;
 mod text;
@@ -30,7 +31,8 @@ use parking_lot::Mutex;
 use bus::{App, Bus, Purpose};
 use frame::Frame;
 use link::Link;
-use protocol::Handle;
+use protocol::{Handle, Part};
+use search::Search;
 use snapshot::Snapshot;
 use socket::Fault;
 use wire::Object;
@@ -227,6 +229,24 @@ impl Tree for Atspi {
         let element = handle(element)?;
         self.with_frame(window, Purpose::Read, deadline, async |link, app, _| {
             act::selection(link, app, window, element).await
+        })
+    }
+
+    fn search(
+        &self,
+        window: &Window,
+        page: &NodeId,
+        wanted: &dyn Fn(&str) -> bool,
+        deadline: Deadline,
+    ) -> Result<Vec<NodeId>> {
+        let page = &handle(page)?.object;
+        self.with_frame(window, Purpose::Read, deadline, async |link, app, _| {
+            // Other documents, such as a spreadsheet, would make billions of children.
+            if !matches!(app.toolkit(), Toolkit::Chromium | Toolkit::Firefox) {
+                return Ok(Vec::new());
+            }
+            let found = Search::new(link, wanted).within(page.clone(), 0).await;
+            Ok(found.iter().map(|object| object.id(Part::Whole)).collect())
         })
     }
 

@@ -12,6 +12,8 @@ pub const WORDS: usize = 4_096;
 pub const ITEMS: usize = 1_000;
 /// Elements in one read.
 pub const TREE_NODES: usize = 10_000;
+/// Elements of a page that are searched by name where a read cannot hold them.
+pub const SEARCHED_NODES: usize = 60_000;
 /// Levels in one read.
 pub const TREE_DEPTH: usize = 200;
 /// Characters of each name and value in a read of a whole tree.

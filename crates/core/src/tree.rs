@@ -23,6 +23,11 @@ pub trait Tree: Send + Sync {
     /// What the route table needs to know. Called for every action, also for windows without a tree.
     fn facts(&self, window: &Window, deadline: Deadline) -> Facts;
 
+    /// The elements in a web page whose names are `wanted`, shown or not, as far as the deadline allows.
+    fn search(&self, _: &Window, _page: &NodeId, _wanted: &dyn Fn(&str) -> bool, _: Deadline) -> Result<Vec<NodeId>> {
+        Ok(Vec::new())
+    }
+
     /// The menu bar, on systems that keep it outside the window's tree.
     fn menu_bar(&self, _window: &Window, _deadline: Deadline) -> Option<NodeId> {
         None

@@ -13,6 +13,7 @@ mod picture;
 mod policy;
 mod refs;
 mod routes;
+mod search;
 mod selector;
 mod session;
 mod stop;

@@ -9,7 +9,7 @@ use deskhand_core::{Code, Error, Node, NodeId, Point, Read, Result, Role, States
 use crate::call::Call;
 use crate::selector::Selector;
 use crate::view::print::{Printer, canvas_advice};
-use crate::view::text::{brief, head, nearest};
+use crate::view::text::{brief, fold, head, nearest};
 use crate::view::trim::{Item, label, trim};
 use crate::windows::{Unnamed, by_key};
 
@@ -158,19 +158,17 @@ impl Call<'_> {
         ready: fn(&Node) -> bool,
     ) -> Result<(Arc<Node>, Found)> {
         let is_ref = target.selector.steps.is_empty();
-        let (mut last, mut searched_hidden) = (None, false);
-        let hidden = || self.matches(window, &self.read(window, &Read { hidden: true, ..Read::default() })?, target);
+        // The second is the tree at the search of what is hidden, and all that this found.
+        let (mut last, mut searched) = (None, None);
         self.poll(Some(window.pid), if is_ref { Duration::ZERO } else { patience }, || {
             let tree = self.tree(window)?;
             let mut found = self.matches(window, &tree, target)?;
-            if found.is_empty() && !is_ref && !std::mem::replace(&mut searched_hidden, true) {
+            if found.is_empty() && !is_ref && searched.is_none() {
                 // What a scroll would show is there already. What is in a closed menu or the like is not.
                 let in_menu =
                     |found: &Found| found.ancestors.iter().any(|(_, role)| matches!(role, Role::MenuBar | Role::Menu));
-                found = hidden()?
-                    .into_iter()
-                    .filter(|found| !in_menu(found) && self.has_place(window, &found.node))
-                    .collect();
+                found = searched.insert((tree.clone(), self.hidden_matches(window, target)?)).1.clone();
+                found.retain(|found| !in_menu(found) && self.has_place(window, &found.node));
             }
             let settled = found.len() > 1 || found.first().is_some_and(|found| ready(&found.node));
             last = Some((tree, found));
@@ -178,7 +176,10 @@ impl Call<'_> {
         })?;
         let (tree, mut found) = last.expect("a poll looks at least once");
         if found.is_empty() && !is_ref {
-            found = hidden()?;
+            found = match searched {
+                Some((then, found)) if then == tree => found,
+                _ => self.hidden_matches(window, target)?,
+            };
         }
         match found.len() {
             0 => Err(self.no_match(window, &tree, target)),
@@ -189,6 +190,14 @@ impl Call<'_> {
                 Err(Code::Ambiguous.because(format!("{} matches {count} elements; use a ref:{lines}{more}", target)))
             }
         }
+    }
+
+    fn hidden_matches(&self, window: &Window, target: &Target) -> Result<Vec<Found>> {
+        let mut all = self.read(window, &Read { hidden: true, ..Read::default() })?;
+        if let Some(name) = target.selector.steps.first().and_then(|step| step.name.as_deref()).map(fold) {
+            self.add_from_long_pages(window, &mut all, &|other| other == name)?;
+        }
+        self.matches(window, &all, target)
     }
 
     pub fn has_place(&self, window: &Window, node: &Node) -> bool {

@@ -45,3 +45,19 @@ fn a_pages_own_controls_are_seen_and_reached() {
     app.expect("From", 4);
     mcp.ok("select", json!({"target": "document", "text": "root"}));
 }
+
+#[test]
+fn the_end_of_a_page_that_no_read_can_hold_is_found_and_reached() {
+    let desktop = crate::desktop();
+    let page = desktop.file("long.html");
+    let entry =
+        |number| format!(r#"<p>Entry {number}</p><a href="javascript:log('Link', {number})"><b>Open {number}</b></a>"#);
+    fs::write(&page, (1..=4500).map(entry).collect::<String>()).unwrap();
+    let app = desktop.fixture(Toolkit::Chromium).arg(&format!("--page={}", page.display())).start();
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": app.title, "text": "Open 3", "timeout": 50}));
+    let found = mcp.ok("observe", json!({"window": app.title, "query": "4400"}));
+    found.shows("searched only in part").shows(r#"paragraph "Entry 4400""#).lacks(r#"text "Open 4400""#);
+    mcp.ok("click", json!({"target": r#"link "Open 4400""#}));
+    app.expect("Link", 4400);
+}

@@ -94,7 +94,14 @@ fn part(call: &Call, window: &Window, observe: &Observe, target: Option<&Target>
         first_row: observe.offset.filter(|_| has_rows),
         ..Read::default()
     };
-    let tree = Arc::new(call.read(window, &read)?);
+    let mut tree = call.read(window, &read)?;
+    if let Some(query) = &observe.query {
+        let named =
+            Selector::parse(query).ok().filter(|_| query.contains('"')).and_then(|it| it.steps.first()?.name.clone());
+        let words = fold(named.as_deref().unwrap_or(query));
+        call.add_from_long_pages(window, &mut tree, &|name| words.split(' ').all(|word| name.contains(word)))?;
+    }
+    let tree = Arc::new(tree);
     let (root, levels) = (trim(&tree), observe.depth.unwrap_or(usize::MAX));
     let skip = observe.offset.filter(|_| !has_rows).unwrap_or(0);
     let is_whole = found.is_none() && !read.hidden && observe.elements == Some(true);

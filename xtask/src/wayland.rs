@@ -1,9 +1,15 @@
-//! Runs the toolkit matrix and the Wayland tests on each headless compositor.
+//! Runs the desktop tests on each headless compositor.
 
 use anyhow::{Result, ensure};
 
 use crate::setup;
 use crate::shell::{self, cargo};
+
+/// The tests that run on X11 and need nothing of it: no observer, no `xclip` and no background events.
+const SHARED: &str = "
+    matrix:: safety::a_denied safety::a_frozen safety::stale self_test::every_action web::a_pages_own_controls
+    tasks::a_qt_menu tasks::mousepad tasks::thunar x11::takeover::no_key_reaches
+";
 
 /// Each one's packages, and the test that does not apply to it.
 const COMPOSITORS: [(&str, &str, &str); 3] = [
@@ -12,20 +18,28 @@ const COMPOSITORS: [(&str, &str, &str); 3] = [
     ("kwin", "kwin-style-breeze kwin-wayland", ""),
 ];
 
+fn test(compositor: &str, arguments: &str) -> Result<()> {
+    let line = format!("test --workspace --test it -- {arguments}");
+    shell::run(cargo(&line).env("DESKHAND_TEST_DESKTOP", compositor))
+}
+
+/// For `cargo xtask test`, whose Rust tests have run those of `wayland.rs` on sway already.
+pub fn shared_tests_on_sway() -> Result<()> {
+    test("sway", SHARED)
+}
+
 /// Arguments name compositors; any others narrow the tests to those whose names have them.
 pub fn run(arguments: &[String]) -> Result<()> {
     let is_compositor = |word: &String| COMPOSITORS.iter().any(|(name, ..)| name == word);
     let (named, words): (Vec<_>, Vec<_>) = arguments.iter().map(|word| word.to_lowercase()).partition(is_compositor);
-    let filters = if words.is_empty() { "matrix:: wayland::".into() } else { words.join(" ") };
+    let filters = if words.is_empty() { format!("wayland:: {SHARED}") } else { words.join(" ") };
     setup::for_tests()?;
     let mut failed = Vec::new();
     for (name, packages, skip) in
         COMPOSITORS.iter().filter(|(name, ..)| named.is_empty() || named.contains(&name.to_string()))
     {
         setup::packages(&[packages])?;
-        let test =
-            format!("test --package deskhand --test it -- --include-ignored --skip wayland::actions {skip} {filters}");
-        if shell::run(cargo(&test).env("DESKHAND_TEST_DESKTOP", name)).is_err() {
+        if test(name, &format!("--include-ignored {skip} {filters}")).is_err() {
             failed.push(*name);
         }
     }

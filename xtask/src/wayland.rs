@@ -8,14 +8,17 @@ use crate::shell::{self, cargo};
 /// The tests that run on X11 and need nothing of it: no observer, no `xclip` and no background events.
 const SHARED: &str = "
     matrix:: safety::a_denied safety::a_frozen safety::stale self_test::every_action web::a_pages_own_controls
-    tasks::a_qt_menu tasks::mousepad tasks::thunar x11::takeover::no_key_reaches
+    tasks::mousepad tasks::thunar
 ";
 
-/// Each one's packages, and the test that does not apply to it.
+/// It takes no helper, and its screenshots of a window end at the window's edge.
+const NOT_ON_SWAY: &str = "--skip without_the_helper --skip a_denied_apps_menu";
+
+/// Each one's packages, and the tests that do not apply to it. The self-test needs a wheel with notches.
 const COMPOSITORS: [(&str, &str, &str); 3] = [
-    ("sway", "", "--skip without_the_helper"),
+    ("sway", "", NOT_ON_SWAY),
     ("gnome", "gnome-shell libglib2.0-bin", ""),
-    ("kwin", "kwin-style-breeze kwin-wayland", ""),
+    ("kwin", "kwin-style-breeze kwin-wayland", "--skip self_test"),
 ];
 
 fn test(compositor: &str, arguments: &str) -> Result<()> {
@@ -25,7 +28,7 @@ fn test(compositor: &str, arguments: &str) -> Result<()> {
 
 /// For `cargo xtask test`, whose Rust tests have run those of `wayland.rs` on sway already.
 pub fn shared_tests_on_sway() -> Result<()> {
-    test("sway", SHARED)
+    test("sway", &format!("{NOT_ON_SWAY} {SHARED}"))
 }
 
 /// Arguments name compositors; any others narrow the tests to those whose names have them.

@@ -14,7 +14,7 @@ pub trait Camera: Send + Sync {
     }
 
     /// See [`Capture::keep_drawing`].
-    fn keep_drawing(&self, _window: WindowId, _deadline: Deadline) -> bool {
+    fn keep_drawing(&self, _shell: &dyn Shell, _window: WindowId, _deadline: Deadline) -> bool {
         false
     }
 
@@ -59,7 +59,7 @@ impl Capture for Screenshots {
     }
 
     fn keep_drawing(&self, window: &Window, deadline: Deadline) -> bool {
-        self.camera.as_ref().is_ok_and(|camera| camera.keep_drawing(window.id, deadline))
+        self.camera.as_ref().is_ok_and(|camera| camera.keep_drawing(&*self.shell, window.id, deadline))
     }
 }
 

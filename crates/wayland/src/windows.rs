@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskhand_core::{
-    Check, Code, Deadline, Display, Point, Read, Result, Role, States, Tree, Window, WindowAction, WindowId, Windows,
+    Check, Code, Deadline, Display, Point, Read, Rect, Result, Role, States, Tree, Window, WindowAction, WindowId,
+    Windows,
 };
 use parking_lot::Mutex;
 
@@ -101,6 +102,15 @@ impl Windows for WindowList {
 
     fn perform(&self, window: &Window, action: WindowAction, deadline: Deadline) -> Result<()> {
         self.shell.perform(self.shell.scene(deadline)?.find(window.id)?, action, deadline)
+    }
+
+    fn popups(&self, window: &Window, deadline: Deadline) -> Result<Vec<Rect>> {
+        let scene = self.shell.scene(deadline)?;
+        let Ok(surface) = scene.find(window.id) else { return Ok(Vec::new()) };
+        let listed: Vec<Rect> = scene.popups(surface).map(|popup| popup.bounds).collect();
+        // sway does not tell where a menu is, so it may be anywhere.
+        let unlisted = listed.is_empty() && surface.focused && self.shell.has_menu(&scene, deadline);
+        Ok(if unlisted { vec![crate::outputs::extent(&self.link, deadline)?] } else { listed })
     }
 
     fn sync(&self, _window: &Window, _deadline: Deadline) -> Result<bool> {

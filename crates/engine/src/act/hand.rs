@@ -13,8 +13,9 @@ use crate::lease::Turn;
 const BATCH: usize = 32;
 /// Apps tell a drag from a click by seeing the pointer on its way.
 const DRAG_STEPS: i32 = 8;
-/// Chromium takes two presses with one timestamp for the same event.
-const BETWEEN_CLICKS: Duration = millis(25);
+/// Chromium takes two presses with one timestamp for the same event. With a longer gap, the second press would
+/// queue behind the drawing of the first one's effect.
+const BETWEEN_CLICKS: Duration = millis(5);
 const FRAME: Duration = millis(18);
 /// How long apps count on from a press: 500 ms at most by default, from when they get to handle it.
 const COUNTED_FOR: Duration = millis(600);

@@ -124,7 +124,7 @@ impl Camera for Extension {
         true
     }
 
-    fn keep_drawing(&self, window: WindowId, deadline: Deadline) -> bool {
+    fn keep_drawing(&self, _shell: &dyn Shell, window: WindowId, deadline: Deadline) -> bool {
         self.ask(json!({"do": "KeepDrawing", "id": window.0}), deadline).unwrap_or(false)
     }
 

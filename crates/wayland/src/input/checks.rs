@@ -1,6 +1,5 @@
 //! What must hold before a takeover presses anything.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use deskhand_core::{Code, Deadline, Node, Point, Read, Rect, Result, Role, Toolkit};
@@ -45,7 +44,7 @@ impl Takeover {
         let surface = scene.find(window.id)?;
         let moved = |(now, ours): (Point, Point)| now.x.abs_diff(ours.x).max(now.y.abs_diff(ours.y)) > 2;
         let in_popup = scene.focused().is_some_and(|focused| focused.kind == Kind::Popup && focused.pid == surface.pid);
-        if !surface.focused && !in_popup || self.slipped.iter().any(|flag| flag.load(Ordering::SeqCst)) {
+        if !surface.focused && !in_popup || self.has_slipped() {
             return Err(
                 Code::UserIntervened.because("the window lost the focus, so input stopped; look before going on")
             );
@@ -83,11 +82,8 @@ impl Takeover {
     /// scrolling, as its scrolled views and sliders do. XWayland makes notches of it.
     pub(super) fn check_wheel(&self, deadline: Deadline) -> Result<()> {
         let Some((window, point)) = self.window.as_ref().zip(self.pointer) else { return Ok(()) };
-        let (tree, shell) = (&self.input.tree, &self.input.shell);
-        if self.device.has_notches()
-            || tree.facts(window, deadline).toolkit != Toolkit::Gtk3
-            || shell.scene(deadline)?.find(window.id)?.x11
-        {
+        let tree = &self.input.tree;
+        if self.device.has_notches() || self.under_x11 || tree.facts(window, deadline).toolkit != Toolkit::Gtk3 {
             return Ok(());
         }
         let root = tree.read(window, &Read { details: true, ..Read::default() }, deadline)?;

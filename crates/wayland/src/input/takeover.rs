@@ -1,7 +1,7 @@
 //! One takeover: turns strokes into a device's events, and releases what it pressed.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use deskhand_core::keys::{Key, Named};
@@ -21,12 +21,14 @@ pub struct Takeover {
     pub(super) input: RealInput,
     pub(super) device: Arc<dyn Device>,
     pub(super) window: Option<Window>,
+    /// XWayland hears of a focus that [`Event::Pinned`] takes back only after the keys.
+    pub(super) under_x11: bool,
     /// How many presses the app may not have read yet.
     pub(super) unread: u32,
     /// The last press was of the right button.
     pub(super) asked_for_menu: bool,
     /// From [`Device::pin`].
-    pub(super) slipped: Option<Arc<AtomicBool>>,
+    slipped: Option<Arc<AtomicBool>>,
     /// What to hand back.
     pub(super) before: Option<Scene>,
     /// Where we last put the pointer.
@@ -61,9 +63,11 @@ impl Takeover {
             unread: 0,
             asked_for_menu: false,
             slipped: None,
+            under_x11: false,
         };
         if let Some(window) = window {
-            takeover.slipped = takeover.device.pin(&input.focus(window.id, deadline)?, deadline);
+            let surface = input.focus(window.id, deadline)?;
+            (takeover.slipped, takeover.under_x11) = (takeover.device.pin(&surface, deadline), surface.x11);
         }
         Ok(takeover)
     }
@@ -79,7 +83,16 @@ impl Takeover {
             error.clone().sent(if error.code == Code::UserIntervened { Sent::No } else { Sent::Maybe })
         });
         self.input.activity.note(false);
-        sent
+        sent?;
+        if pin.is_some() && self.under_x11 && self.has_slipped() {
+            let why = "the window lost the focus just as keys went out, so they may be lost; look before going on";
+            return Err(Code::UserIntervened.because(why).sent(Sent::Maybe));
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_slipped(&self) -> bool {
+        self.slipped.iter().any(|flag| flag.load(Ordering::SeqCst))
     }
 
     fn press(&mut self, what: Held, down: &[Event], up: Vec<Event>, deadline: Deadline) -> Result<()> {
@@ -119,7 +132,7 @@ impl Takeover {
             self.unread += run.len() as u32 - 1;
             let events = run.iter().map(|codes| self.strokes(codes.clone())).flat_map(|(down, up)| [down, up].concat());
             let sent = self.emit(&events.collect::<Vec<_>>(), deadline);
-            sent.map_err(|error| error.sent(if index == 0 { Sent::No } else { Sent::Yes }))?;
+            sent.map_err(|error| if index == 0 { error } else { error.sent(Sent::Yes) })?;
         }
         Ok(())
     }
@@ -156,9 +169,12 @@ impl Channel for Takeover {
                 }
                 self.press(Held::Key(key), &down, up, deadline)
             }
-            Stroke::Button { button, down: true, .. } => {
+            Stroke::Button { button, down: true, click } => {
                 let code = button_code(button);
-                self.check(self.pointer, deadline)?;
+                // A compositor that is busy drawing the first click's effect could answer too late for the second.
+                if click == 1 {
+                    self.check(self.pointer, deadline)?;
+                }
                 self.press(Held::Button(code), &[Event::Button(code, true)], vec![Event::Button(code, false)], deadline)
             }
             Stroke::Move(point) => {

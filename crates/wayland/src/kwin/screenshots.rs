@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::os::fd::AsFd;
 
-use deskhand_core::{Deadline, Image, Rect, Result, Window};
+use deskhand_core::{Deadline, Image, Rect, Result, Window, WindowId};
 use zbus::{Fd, OwnedVariant};
 
 use crate::bus::{Bus, Object, Options};
 use crate::capture::{Camera, Pixel, blank, compose, failed};
 use crate::clipboard::read_all;
 use crate::link::Link;
-use crate::shell::{Listing, Surface};
+use crate::shell::{Listing, Shell, Surface};
 
 const NAME: &str = "org.kde.KWin.ScreenShot2";
 const CAMERA: Object = Object(NAME, "/org/kde/KWin/ScreenShot2", NAME);
@@ -81,6 +81,13 @@ impl Camera for Screenshots {
 
     fn sees_covered(&self) -> bool {
         true
+    }
+
+    /// KWin holds on to an app's buffers until it paints them, which for a covered window only a picture makes it do.
+    fn keep_drawing(&self, shell: &dyn Shell, window: WindowId, deadline: Deadline) -> bool {
+        let Ok(scene) = shell.scene(deadline) else { return false };
+        let covered = scene.find(window).ok().filter(|surface| scene.cover(surface, surface.bounds).is_some());
+        covered.is_some_and(|surface| surface.shown && self.surface(surface, deadline).is_ok())
     }
 
     fn surface(&self, surface: &Surface, deadline: Deadline) -> Result<Option<Image>> {

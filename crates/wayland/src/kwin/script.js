@@ -40,7 +40,7 @@ function describe(window) {
     title: String(window.caption || "").replace(/ <\d+>\u200e?$/, ""),
     bounds: content(window),
     buffer: rounded(buffer.x, buffer.y, buffer.width, buffer.height),
-    x11: String(window).includes("X11"),
+    x11: /X11|Xwayland/.test(String(window)),
     owner: window.transientFor ? id(window.transientFor) : null,
     modal: Boolean(window.modal),
     focused: Boolean(window.active),

@@ -1,6 +1,7 @@
 //! Screenshots on sway beside grim, and other jobs beside the same on X11.
 
 use std::process::Stdio;
+use std::time::Duration;
 
 use deskhand_testkit::{CANVAS_COLOUR, Compositor, Desktop, Image, Toolkit};
 
@@ -12,7 +13,16 @@ use crate::table::{Cell, Row, Target, number};
 
 const AS_ON_X11: [(&str, Job); 3] =
     [("Read a window again", jobs::observe), ("Click a button", jobs::click), ("Set a field", jobs::set)];
-const IMAGES: [(&str, Job); 2] = [("PNG of the display", jobs::display_image), ("PNG of a window", jobs::window_image)];
+const IMAGES: [(&str, Job); 2] = [
+    ("PNG of the display", |stage| after_a_frame(|| jobs::display_image(stage))),
+    ("PNG of a window", |stage| after_a_frame(|| jobs::window_image(stage))),
+];
+
+/// sway copies the screen once a frame, so screenshots without a pause between them only measure its 60 Hz.
+fn after_a_frame<T>(shoot: impl FnOnce() -> T) -> T {
+    std::thread::sleep(Duration::from_millis(20));
+    shoot()
+}
 
 fn compared(job: String, other: &Cell, ours: &Cell, most: f64) -> Row {
     let ratio = ours.figure().zip(other.figure()).map(|(ours, other)| ours / other);
@@ -25,7 +35,7 @@ fn grim(sway: &Desktop, region: &[&str]) -> Option<f64> {
     let mut command = sway.command("grim");
     command.args(["-l", "1"]).args(region).arg("-").stderr(Stdio::inherit());
     median(|| {
-        let (output, ms) = timed(|| command.output().unwrap());
+        let (output, ms) = after_a_frame(|| timed(|| command.output().unwrap()));
         Image::decode(&output.stdout).find(CANVAS_COLOUR).expect("the image shows the canvas");
         Some(ms)
     })

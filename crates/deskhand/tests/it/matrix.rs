@@ -196,8 +196,7 @@ fn clicks_are_counted_as_asked(desktop: &Desktop, app: &Witness) {
         click(2, arguments);
     }
     click(4, json!({"count": 2}));
-    app.expect("Activated", 4);
-    assert_eq!(app.values("Activated"), [4]);
+    assert!(holds_soon(|| app.values("Activated") == [4]), "{}", Value::from(app.record()));
     mcp.close();
 }
 

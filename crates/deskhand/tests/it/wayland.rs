@@ -29,7 +29,10 @@ fn start(desktop: &Desktop, toolkit: Toolkit, x11: bool) -> Witness {
 /// The canvas in a screenshot of the window, which the next pixels refer to.
 fn canvas(mcp: &mut Mcp, app: &Witness) -> [f64; 4] {
     eventually("the whole canvas in a screenshot", || {
-        let [x, y, width, height] = mcp.ok("screenshot", json!({"window": app.title})).image().find(CANVAS_COLOUR)?;
+        // A compositor that draws in software may be too busy with a new window to answer.
+        let reply =
+            Some(mcp.call("screenshot", json!({"window": app.title}))).filter(|it| !it.text.contains("TIMEOUT"))?;
+        let [x, y, width, height] = reply.image().find(CANVAS_COLOUR)?;
         let whole = (width * CANVAS_SIZE[1]).abs_diff(height * CANVAS_SIZE[0]) < 3 * CANVAS_SIZE[0];
         whole.then_some([x, y, width, height].map(f64::from))
     })

@@ -77,7 +77,15 @@ impl Selection for Mutter {
     }
 
     fn receive(&self, kind: &str, deadline: Deadline) -> Result<OwnedFd> {
-        self.session.0.call::<zbus::OwnedFd>(self.session.object(), "SelectionRead", &kind, deadline).map(Into::into)
+        loop {
+            match self.session.0.call::<zbus::OwnedFd>(self.session.object(), "SelectionRead", &kind, deadline) {
+                // Mutter takes one read at a time, and counts the last one as over a little after its pipe has ended.
+                Err(error) if error.message.contains("LimitsExceeded") && !deadline.passed() => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
+                pipe => return pipe.map(Into::into),
+            }
+        }
     }
 
     fn offer(&mut self, kinds: &[&str], news: &Sender<News>, deadline: Deadline) -> Result<()> {

@@ -1,10 +1,10 @@
 //! What one element says: its name, value and actions.
 
-use deskhand_core::{Node, Role, States, Toolkit};
+use deskhand_core::{Node, Role, States, Toolkit, limits};
 use futures_util::future::join3;
 
 use super::{Place, Sighting, Walk};
-use crate::link::{Call, maybe};
+use crate::link::{Call, all, maybe};
 use crate::protocol::*;
 use crate::socket::Answer;
 use crate::text::{Unit, cut, unpadded};
@@ -282,15 +282,38 @@ impl Walk<'_> {
         if combo.state.contains(State::EDITABLE) && has_text {
             return Some(String::new());
         }
+        if self.is(Toolkit::Firefox) {
+            return self.property(&self.option_by_state(&combo.object).await?, Words::Name).await.ok();
+        }
         let selected = async |list: &Object| existing(link.call(list, SELECTION, "GetSelectedChild", &[int(0)]).await);
         let mut option = if selects { selected(&combo.object).await } else { None };
         if option.is_none() && self.is(Toolkit::Gtk4) {
             option = self.first_label(&combo.object).await;
         }
-        if option.is_none() && matches!(self.frame.toolkit, Toolkit::Chromium | Toolkit::Firefox) {
+        if option.is_none() && self.is(Toolkit::Chromium) {
             option = selected(&existing(link.child(&combo.object, 0).await)?).await;
         }
         self.property(&option?, Words::Name).await.ok()
+    }
+
+    /// Firefox 153 crashes when asked for the selected child of an element that has just gone. Its options lie in a list,
+    /// or in groups in that.
+    async fn option_by_state(&self, combo: &Object) -> Option<Object> {
+        let mut holders = vec![combo.clone()];
+        for _ in 0..3 {
+            let children = all(holders.iter().map(|holder| self.link.children(holder))).await;
+            let children: Vec<_> = children.into_iter().flatten().flatten().take(limits::TREE_NODES).collect();
+            let states = all(children.iter().map(|child| self.link.state(child))).await;
+            holders.clear();
+            for (child, state) in children.into_iter().zip(states) {
+                match state {
+                    Ok(state) if state.contains(State::SELECTED) => return Some(child),
+                    Ok(state) if !state.contains(State::SELECTABLE) => holders.push(child),
+                    _ => {}
+                }
+            }
+        }
+        None
     }
 
     /// Completes a node whose children have been read.

@@ -61,3 +61,20 @@ fn the_end_of_a_page_that_no_read_can_hold_is_found_and_reached() {
     mcp.ok("click", json!({"target": r#"link "Open 4400""#}));
     app.expect("Link", 4400);
 }
+
+#[test]
+fn firefox_outlives_reads_of_combo_boxes_that_come_and_go() {
+    const CHURN: &str = r#"
+    <select aria-label="Size"><option>Small<optgroup label="Big"><option selected>Large</select>
+    <div id="box"></div>
+    <script>setInterval(() => box.innerHTML = '<select><option>Brief</select>'.repeat(20), 20)</script>"#;
+    let desktop = crate::desktop();
+    let page = desktop.file("churn.html");
+    fs::write(&page, CHURN).unwrap();
+    let app = desktop.fixture(Toolkit::Firefox).arg(&format!("--page={}", page.display())).start();
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": app.title, "target": r#"combobox "Size""#, "timeout": 50}));
+    for _ in 0..20 {
+        assert!(mcp.ok("observe", json!({"window": app.title})).line(r#"combobox "Size""#).contains(r#": "Large""#));
+    }
+}

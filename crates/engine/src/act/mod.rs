@@ -3,7 +3,9 @@
 pub mod aim;
 mod aimed;
 pub mod baseline;
+mod choose;
 mod deliver;
+mod entries;
 mod focus;
 pub mod hand;
 mod pick;
@@ -16,5 +18,5 @@ pub mod takeover;
 
 pub use aimed::Aimed;
 pub use deliver::Ways;
-pub use pick::{entries, entry_named};
+pub use entries::{entries, entry_named};
 pub use step::{Request, Step};

@@ -9,6 +9,7 @@ use super::hand::Hand;
 use crate::Takeover;
 use crate::call::{Call, millis, soon};
 use crate::lease::Turn;
+use crate::routes::WITHOUT_TAKEOVER;
 use crate::view::text::brief;
 
 const PAUSE: Duration = millis(500);
@@ -34,8 +35,8 @@ impl<'a> Call<'a> {
     pub fn right_of_way(&self, purpose: &str) -> Result<Option<Turn>> {
         let (granted, private) = (self.client.grant.lock().is_some(), self.backend.desktop.private);
         let refuse = |why: &str| {
-            let next = "use `set`, `perform` or `menu`, or leave this step to the person";
-            Err(Code::BackgroundUnavailable.because(format!("it takes a takeover to {purpose}, and {why}; {next}")))
+            Err(Code::BackgroundUnavailable
+                .because(format!("it takes a takeover to {purpose}, and {why}; {WITHOUT_TAKEOVER}")))
         };
         match self.policy.takeover {
             Takeover::Never if !private => return refuse("--takeover is never"),

@@ -112,6 +112,9 @@ pub fn tracks_the_pointer(role: Role) -> bool {
 /// They update a page, and its tree, only while they draw it.
 pub const BROWSERS: &[Toolkit] = &[Toolkit::Chromium, Toolkit::Electron, Toolkit::Firefox, Toolkit::WebView2];
 
+/// The next step where real input is refused.
+pub const WITHOUT_TAKEOVER: &str = "use `set`, `perform` or `menu`, or leave this step to the person";
+
 const EVERYWHERE: &[Rule] = &[
     Rule::never(Route::Semantic, BROWSERS, &[], "a minimized browser does not update its page")
         .when(|situation| situation.window.minimized),
@@ -183,8 +186,7 @@ impl Plan {
         let forbidden = situation.policy == Takeover::Never && !situation.desktop.private;
         if forbidden && situation.offered.contains(&Route::Takeover) {
             let why = self.why_not.or(declined).unwrap_or("it needs real input");
-            let next = "use `set`, `perform` or `menu`, or leave this step to the person";
-            return Code::BackgroundUnavailable.because(format!("{why}, and --takeover is never; {next}"));
+            return Code::BackgroundUnavailable.because(format!("{why}, and --takeover is never; {WITHOUT_TAKEOVER}"));
         }
         let why = declined.or(self.why_not).unwrap_or("that route cannot do this");
         Code::Unsupported.because(format!("{why}; try another element or tool"))

@@ -7,7 +7,7 @@ use deskhand_core::keys::Chord;
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Node, Platform, Result, Role, Semantic, States, Toolkit, limits};
 
-use super::clipboard::paste;
+use super::paste::paste;
 use crate::act::hand::Hand;
 use crate::act::settle::Expect;
 use crate::act::{Request, Step, Ways};

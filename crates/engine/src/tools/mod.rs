@@ -3,6 +3,7 @@
 mod click;
 mod clipboard;
 pub mod control;
+mod date;
 mod drag;
 mod find;
 mod hold;
@@ -11,6 +12,7 @@ mod list;
 mod menu;
 mod observe;
 mod open;
+mod paste;
 mod perform;
 mod screenshot;
 mod scroll;

@@ -4,6 +4,7 @@ use deskhand_core::command::Set;
 use deskhand_core::outcome::Outcome;
 use deskhand_core::{Code, Node, Read, Result, Role, Semantic, States, Toolkit};
 
+use super::date::{date, parts};
 use super::keyboard::{enter, typable};
 use crate::act::hand::Hand;
 use crate::act::settle::Expect;
@@ -18,7 +19,7 @@ use crate::view::trim::label;
 const MOST_ARROWS: usize = 30;
 
 /// Whether the element, read again, has the value.
-type Holds<'a> = Box<dyn Fn(&Node) -> bool + 'a>;
+pub type Holds<'a> = Box<dyn Fn(&Node) -> bool + 'a>;
 
 pub fn run<'a>(call: &'a Call<'a>, set: &'a Set) -> Result<Outcome> {
     let value = typable(&set.value)?;
@@ -139,7 +140,7 @@ fn choice<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
     Ok(Box::new(holds))
 }
 
-fn numeric(text: &str) -> Option<f64> {
+pub fn numeric(text: &str) -> Option<f64> {
     let text = text.trim().trim_end_matches('%').trim_end();
     text.parse().ok().or_else(|| text.replace(',', ".").parse().ok()).filter(|number: &f64| number.is_finite())
 }
@@ -193,53 +194,5 @@ fn text<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
         let computed = wanted.starts_with('=') && node.value != was && shown != wanted
             || numeric(&shown).is_some_and(|shown| Some(shown) == numeric(&wanted));
         shown.trim_end_matches('\n') == wanted.trim_end_matches('\n') || node.role == Role::Cell && computed
-    }))
-}
-
-const UNITS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "am/pm"];
-
-/// The fields of a date or time control, each with its place in [`UNITS`].
-fn parts(node: &Node) -> Vec<(&Node, usize)> {
-    let unit = |field: &Node| {
-        let name = fold(&field.name);
-        UNITS.iter().position(|unit| name.starts_with(unit))
-    };
-    node.walk()
-        .skip(1)
-        .filter(|field| field.role == Role::Spinbutton)
-        .filter_map(|field| Some((field, unit(field)?)))
-        .collect()
-}
-
-/// Types an ISO date or time into its fields, in whatever order the locale has them.
-fn date<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
-    let fields = parts(&found.node);
-    let first = fields.iter().map(|(_, unit)| *unit).min().unwrap_or(0);
-    let given: Vec<u32> =
-        value.split(|character: char| !character.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
-    let twelve_hours = fields.iter().any(|(_, unit)| *unit == 6);
-    let part = |unit: usize| given.get(unit - first).copied();
-    let wanted = |unit: usize| match unit {
-        0 => part(0).filter(|year| *year > 999).map(|year| year.to_string()),
-        3 if twelve_hours => part(3).map(|hour| format!("{:02}", (hour + 11) % 12 + 1)),
-        5 => Some(format!("{:02}", part(5).unwrap_or(0))),
-        6 => part(3).map(|hour| if hour < 12 { "A" } else { "P" }.to_owned()),
-        _ => part(unit).map(|number| format!("{number:02}")),
-    };
-    let keys: Option<Vec<String>> = fields.iter().map(|(_, unit)| wanted(*unit)).collect();
-    let keys = keys.ok_or_else(|| {
-        Code::InvalidArgument.because("write a date as 2027-03-14, a time as 15:30, and both with a space between")
-    })?;
-    let by_hand = |hand: &mut Hand| {
-        fields.iter().zip(&keys).try_for_each(|((field, _), keys)| {
-            step.focus(hand, &Found { node: (*field).clone(), ancestors: found.ancestors.clone() })?;
-            hand.text(keys)
-        })
-    };
-    step.deliver(Ways::new(Gesture::Text, Some(&found.node)).by_hand(&by_hand))?;
-    let agrees =
-        |field: &Node, keys: &String| numeric(keys).is_none() || shown_value(field).and_then(numeric) == numeric(keys);
-    Ok(Box::new(move |node| {
-        parts(node).iter().zip(&keys).filter(|((field, _), keys)| agrees(field, keys)).count() == keys.len()
     }))
 }

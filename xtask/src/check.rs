@@ -25,6 +25,7 @@ const CROSS_LINTS: &[Step] =
 /// Steps after the first find the binary in `target/debug`.
 const TESTS: &[Step] = &[
     ("Rust tests", || rust_tests(&[])),
+    ("desktop tests on sway", crate::wayland::shared_tests_on_sway),
     ("MCP clients", crate::mcp::clients),
     ("pages in a browser", crate::pages::test),
     ("Node package", crate::sdk::node_tests),

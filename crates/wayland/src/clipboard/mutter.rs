@@ -12,6 +12,7 @@ use zbus::{Message, MessageStream, OwnedObjectPath, OwnedVariant, Variant};
 use super::Selection;
 use super::keeper::News;
 use crate::bus::{Bus, Object, Options, follow, is};
+use crate::link::late;
 
 pub const SERVICE: &str = "org.gnome.Mutter.RemoteDesktop";
 
@@ -77,15 +78,10 @@ impl Selection for Mutter {
     }
 
     fn receive(&self, kind: &str, deadline: Deadline) -> Result<OwnedFd> {
-        loop {
-            match self.session.0.call::<zbus::OwnedFd>(self.session.object(), "SelectionRead", &kind, deadline) {
-                // Mutter takes one read at a time, and counts the last one as over a little after its pipe has ended.
-                Err(error) if error.message.contains("LimitsExceeded") && !deadline.passed() => {
-                    std::thread::sleep(Duration::from_millis(2))
-                }
-                pipe => return pipe.map(Into::into),
-            }
-        }
+        let read = || self.session.0.call::<zbus::OwnedFd>(self.session.object(), "SelectionRead", &kind, deadline);
+        // Mutter takes one read at a time, and counts the last one as over a little after its pipe has ended.
+        let is_taken = |pipe: &Result<_>| !pipe.as_ref().is_err_and(|error| error.message.contains("LimitsExceeded"));
+        deadline.poll(Duration::from_millis(2), || Some(read()).filter(is_taken)).ok_or_else(late)?.map(Into::into)
     }
 
     fn offer(&mut self, kinds: &[&str], news: &Sender<News>, deadline: Deadline) -> Result<()> {

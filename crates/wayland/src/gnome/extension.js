@@ -13,7 +13,7 @@ const REDRAW_MS = 150;
 const KEEP_DRAWING_MS = 60_000;
 /** Escape with any of the modifiers that a gesture may be holding. */
 const ESCAPES = ["<Shift>", "<Control>", "<Alt>", "<Super>"].reduce(
-  (keys, modifier) => [...keys, ...keys.map((key) => modifier + key)],
+  (keys, modifier) => keys.concat(keys.map((key) => modifier + key)),
   ["Escape"],
 );
 

@@ -95,9 +95,18 @@ impl Takeover {
         self.slipped.iter().any(|flag| flag.load(Ordering::SeqCst))
     }
 
+    /// Comes before a button goes down, and gives its code.
+    fn ready_button(&mut self, button: Button, click: u8, deadline: Deadline) -> Result<u32> {
+        // A compositor that is busy drawing the first click's effect could answer too late for the second.
+        if click == 1 {
+            self.check(self.pointer, deadline)?;
+        }
+        self.asked_for_menu = button == Button::Right;
+        Ok(button_code(button))
+    }
+
     fn press(&mut self, what: Held, down: &[Event], up: Vec<Event>, deadline: Deadline) -> Result<()> {
         self.release(what, deadline)?;
-        self.asked_for_menu = what == Held::Button(button_code(Button::Right));
         self.held.push((what, up));
         self.emit(down, deadline)
     }
@@ -167,14 +176,11 @@ impl Channel for Takeover {
                 if key == Key::Named(Named::Escape) {
                     self.stop_listening(deadline);
                 }
+                self.asked_for_menu = false;
                 self.press(Held::Key(key), &down, up, deadline)
             }
             Stroke::Button { button, down: true, click } => {
-                let code = button_code(button);
-                // A compositor that is busy drawing the first click's effect could answer too late for the second.
-                if click == 1 {
-                    self.check(self.pointer, deadline)?;
-                }
+                let code = self.ready_button(button, click, deadline)?;
                 self.press(Held::Button(code), &[Event::Button(code, true)], vec![Event::Button(code, false)], deadline)
             }
             Stroke::Move(point) => {
@@ -201,6 +207,12 @@ impl Channel for Takeover {
                 })
             }
         }
+    }
+
+    fn click(&mut self, button: Button, click: u8, deadline: Deadline) -> Result<()> {
+        let code = self.ready_button(button, click, deadline)?;
+        self.release(Held::Button(code), deadline)?;
+        self.emit(&[Event::Button(code, true), Event::Button(code, false)], deadline)
     }
 
     fn finish(mut self: Box<Self>, deadline: Deadline) -> Result<()> {

@@ -294,7 +294,7 @@ class Client {
   async answer(request) {
     const { serial } = request;
     try {
-      if (Main.sessionMode.isLocked && !["Scene", "Keyboard"].includes(request.do)) {
+      if (Main.sessionMode.isLocked && !["Scene", "Keyboard", "Escape"].includes(request.do)) {
         this.release();
         throw new Refusal("SCREEN_LOCKED", "the screen is locked; wait until the person unlocks it");
       }

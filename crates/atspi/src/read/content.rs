@@ -350,7 +350,7 @@ impl Walk<'_> {
         };
         let mut children = std::mem::take(&mut node.children).into_iter().peekable();
         for (index, run) in words.split(EMBEDDED).enumerate() {
-            if !run.trim().is_empty() {
+            if !run.is_empty() {
                 let mut text = Node::new(sighting.object.id(Part::Words(index)), Role::Text);
                 (text.name, text.bounds, text.states) = (run.to_owned(), node.bounds, node.states & States::OFFSCREEN);
                 node.children.push(text);

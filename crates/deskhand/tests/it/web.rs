@@ -63,9 +63,10 @@ fn the_end_of_a_page_that_no_read_can_hold_is_found_and_reached() {
 }
 
 #[test]
-fn firefox_outlives_reads_of_combo_boxes_that_come_and_go() {
+fn firefox_gives_whole_sentences_and_outlives_reads_of_combo_boxes_that_come_and_go() {
     const CHURN: &str = r#"
     <select aria-label="Size"><option>Small<optgroup label="Big"><option selected>Large</select>
+    <p>Run <code>make</code> <em>twice</em>.</p>
     <div id="box"></div>
     <script>setInterval(() => box.innerHTML = '<select><option>Brief</select>'.repeat(20), 20)</script>"#;
     let desktop = crate::desktop();
@@ -74,6 +75,7 @@ fn firefox_outlives_reads_of_combo_boxes_that_come_and_go() {
     let app = desktop.fixture(Toolkit::Firefox).arg(&format!("--page={}", page.display())).start();
     let mut mcp = desktop.mcp(&[]);
     mcp.ok("wait", json!({"window": app.title, "target": r#"combobox "Size""#, "timeout": 50}));
+    mcp.ok("observe", json!({"window": app.title})).shows(r#"paragraph "Run make twice.""#);
     for _ in 0..20 {
         assert!(mcp.ok("observe", json!({"window": app.title})).line(r#"combobox "Size""#).contains(r#": "Large""#));
     }

@@ -21,8 +21,8 @@ const FRAME: Duration = millis(18);
 const COUNTED_FOR: Duration = millis(600);
 /// GTK 3 takes a third press for a triple click twice as long.
 const DOUBLE_COUNTED_FOR: Duration = millis(900);
-/// Presses this far apart are never counted together, at scale 1.
-const APART: f64 = 7.0;
+/// Presses this far apart are never counted together, at scale 1. Qt 6 takes Wayland's pointer for a touchpad, and allows 10.
+const APART: f64 = 12.0;
 
 /// A press that apps would count together with the next one.
 #[derive(Clone, Copy)]

@@ -72,8 +72,14 @@ fn assert_bounds_match_the_screenshot(desktop: &Desktop, app: &Witness, reader: 
     let bounds = canvas.bounds.unwrap();
     let misses = [bounds.x - x, bounds.y - y, bounds.width - width, bounds.height - height];
     assert!(misses.iter().all(|miss| miss.abs() <= 1), "{}: {misses:?}", app.title);
-    let alone = reader.read(Read { root: Some(canvas.id.clone()), details: true, ..Read::default() });
-    assert_eq!(&alone, canvas);
+    // Firefox learns an element's actions some time after they are first asked for.
+    let canvas_below = |root| {
+        let tree = reader.read(Read { root, details: true, ..Read::default() });
+        tree.walk().find(|node| node.id == canvas.id).cloned().unwrap()
+    };
+    eventually("the canvas alone to be as in its tree", || {
+        (canvas_below(Some(canvas.id.clone())) == canvas_below(None)).then_some(())
+    });
 }
 
 fn reads_and_edits(toolkit: Toolkit, kind: Kind) {

@@ -105,7 +105,7 @@ impl Atspi {
     pub fn windows(&self, deadline: Deadline) -> Vec<Window> {
         let apps = self.bus.with_link(deadline, |link| self.bus.apps(link)).unwrap_or_default();
         let windows = |app: &Arc<App>| {
-            self.bus.with_link(deadline.min(Deadline::after(ROLL_CALL)), |link| {
+            self.bus.with_link(deadline.within(ROLL_CALL), |link| {
                 let name = link.name(&app.root);
                 let tops = link.run(frame::top_levels(link, app, None)).unwrap_or_default();
                 let name = link.run(name).unwrap_or_default();

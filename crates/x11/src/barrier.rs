@@ -50,7 +50,7 @@ impl Watch {
                 return Ok(());
             }
             // A window that was withdrawn first is destroyed without a change being heard.
-            let look_again = deadline.min(Deadline::after(Duration::from_millis(50)));
+            let look_again = deadline.within(Duration::from_millis(50));
             self.wait(look_again, |heard| heard.pings[&token] || heard.changes != changes)?;
             if self.heard().pings[&token] {
                 return Ok(());
@@ -98,7 +98,7 @@ impl Watch {
         let x = self.heard().hidden_x % 1000 + 1;
         self.server.x.configure_window(self.server.hidden, &ConfigureWindowAux::new().x(i32::from(x)))?;
         self.server.x.flush()?;
-        self.wait(deadline.min(Deadline::after(MANAGER_PATIENCE)), |heard| heard.hidden_x == x)?;
+        self.wait(deadline.within(MANAGER_PATIENCE), |heard| heard.hidden_x == x)?;
         Ok(())
     }
 }

@@ -140,7 +140,7 @@ fn redirect(watch: &Watch, layer: Layer, unpainted: Region, deadline: Deadline) 
     drop(grab);
 
     let pings = watch.ping(layer.window, deadline)?;
-    let patience = deadline.min(Deadline::after(PAINT_PATIENCE));
+    let patience = deadline.within(PAINT_PATIENCE);
     let mut before = None;
     loop {
         x.damage_subtract(damage.damage(), NONE, new.region())?;

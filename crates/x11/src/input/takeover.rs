@@ -108,7 +108,7 @@ impl Takeover {
         server.perform(window, WindowAction::Raise)?;
         watch.pass_manager(deadline)?;
         // A window that never gets the focus can still be clicked; each key is checked by itself.
-        let patience = deadline.min(Deadline::after(FOCUS_PATIENCE));
+        let patience = deadline.within(FOCUS_PATIENCE);
         while !server.has_focus(window)? && !patience.passed() {
             std::thread::sleep(GLANCE);
         }
@@ -287,7 +287,7 @@ impl Takeover {
 
     /// A server grab under which input from `device` is sure to reach the window, and to mean what it should.
     fn clear_way<'a>(&self, server: &'a Server, device: Device, deadline: Deadline) -> Result<Grab<'a>> {
-        let patience = deadline.min(Deadline::after(OBSTACLE_PATIENCE));
+        let patience = deadline.within(OBSTACLE_PATIENCE);
         loop {
             let grab = server.grab()?;
             self.check_person()?;

@@ -11,6 +11,8 @@ const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
 const KEEP_DRAWING_MS = 60_000;
+/** The priority of requests, so that none moves the focus between keys that are queued. */
+const AFTER_INPUT = GLib.PRIORITY_DEFAULT + 1;
 /** Escape with any of the modifiers that a gesture may be holding. */
 const ESCAPES = ["<Shift>", "<Control>", "<Alt>", "<Super>"].reduce(
   (keys, modifier) => keys.concat(keys.map((key) => modifier + key)),
@@ -83,6 +85,15 @@ function describe(window) {
 function hasKeys(window) {
   const { id, kind, pid, focused } = describe(global.display.focus_window ?? window);
   return focused && (id === window.get_stable_sequence() || (kind === "popup" && pid === window.get_pid()));
+}
+
+/**
+ * Events pass through the input thread, and holding this one meanwhile keeps the focus where it is. Once queued, they
+ * come before any request of an app. Where GNOME does not show its queue, only the last sleep is left.
+ */
+function holdUntilQueued(count) {
+  for (let tries = 0; Clutter.events_pending?.() === false && tries < 1000; tries++) GLib.usleep(100);
+  GLib.usleep(500 + 50 * count);
 }
 
 /** The panel and a notification, which lie on top of windows. */
@@ -205,8 +216,7 @@ const REQUESTS = {
       throw new Refusal("USER_INTERVENED", "the window lost the focus, so input stopped; look before going on");
     }
     events.slice(pinned ? 1 : 0).forEach((event) => this.emit(event));
-    // Events pass through the input thread. Holding this one meanwhile keeps the focus where it is.
-    if (pinned) GLib.usleep(500 + 50 * events.length);
+    if (pinned) holdUntilQueued(events.length);
     const arrived = () =>
       !moved || Math.hypot(global.get_pointer()[0] - moved.x, global.get_pointer()[1] - moved.y) < 2;
     let tries = 0;
@@ -318,7 +328,7 @@ class Client {
     const lines = new Gio.DataInputStream({ base_stream: this.connection.input_stream });
     try {
       for (;;) {
-        const [line] = await finished(lines, "read_line_async", "read_line_finish_utf8", 0, this.cancel);
+        const [line] = await finished(lines, "read_line_async", "read_line_finish_utf8", AFTER_INPUT, this.cancel);
         if (line === null) return;
         await this.answer(JSON.parse(line));
       }

@@ -184,6 +184,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         "deskhand {version} on {system}. Some steps use real input: leave the keyboard and the mouse alone.\n"
     ));
     say("| action         | route      |    ms | result |\n| -------------- | ---------- | ----: | ------ |");
+    // A compositor may list a window before it shows it.
+    let drawn = || find_area(&test.call("screenshot", json!({})).ok()?);
+    Deadline::after(ARRIVAL).poll(Duration::from_millis(50), drawn);
     let unseen = || "the window's blue area is not in the picture".to_owned();
     let area = test.step("screenshot", "screenshot", json!({}), |outcome| find_area(outcome).ok_or_else(unseen));
     for (name, tool, arguments, proof) in steps(area.unwrap_or_default()) {

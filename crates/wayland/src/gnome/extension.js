@@ -11,8 +11,6 @@ const BUTTONS = { 272: 1, 273: 3, 274: 2, 275: 8, 276: 9 };
 /** How long an app gets to draw what it put off while it was out of sight. */
 const REDRAW_MS = 150;
 const KEEP_DRAWING_MS = 60_000;
-/** The priority of requests, so that none moves the focus between keys that are queued. */
-const AFTER_INPUT = GLib.PRIORITY_DEFAULT + 1;
 /** Escape with any of the modifiers that a gesture may be holding. */
 const ESCAPES = ["<Shift>", "<Control>", "<Alt>", "<Super>"].reduce(
   (keys, modifier) => keys.concat(keys.map((key) => modifier + key)),
@@ -308,6 +306,8 @@ class Client {
         this.release();
         throw new Refusal("SCREEN_LOCKED", "the screen is locked; wait until the person unlocks it");
       }
+      // What is done to a window must not move the focus between keys that another client has queued.
+      for (let tries = 0; request.id && Clutter.events_pending?.() && tries < 1000; tries++) await pause(0);
       const { value, png } = (await REQUESTS[request.do].call(this, request)) ?? {};
       await this.write({ serial, value }, png);
     } catch (error) {
@@ -328,7 +328,7 @@ class Client {
     const lines = new Gio.DataInputStream({ base_stream: this.connection.input_stream });
     try {
       for (;;) {
-        const [line] = await finished(lines, "read_line_async", "read_line_finish_utf8", AFTER_INPUT, this.cancel);
+        const [line] = await finished(lines, "read_line_async", "read_line_finish_utf8", 0, this.cancel);
         if (line === null) return;
         await this.answer(JSON.parse(line));
       }

@@ -32,9 +32,10 @@ pub fn clicks() -> Vec<Row> {
     rows
 }
 
-const OTHERS: [(&str, Job, f64); 14] = [
+const OTHERS: [(&str, Job, f64); 15] = [
     ("List the windows", jobs::list, 2.0),
     ("Read an unchanged window again", jobs::observe, 2.0),
+    ("Read a window that has changed", jobs::observe_changed, 2.0),
     ("PNG of a 900x640 window", jobs::window_image, 3.0),
     ("PNG of the display", jobs::display_image, 4.0),
     ("Set a field and see it", jobs::set, 2.0),

@@ -20,6 +20,12 @@ pub fn observe(stage: &mut Stage) -> Option<f64> {
     Some(stage.step("observe", json!({}), "Value 12")?.ms)
 }
 
+pub fn observe_changed(stage: &mut Stage) -> Option<f64> {
+    let value = format!("Grace {}.", stage.round);
+    stage.step("set", json!({"target": NAME, "value": value}), &value)?;
+    Some(stage.step("observe", json!({}), &value)?.ms)
+}
+
 /// Also gives the canvas's corner.
 fn capture(stage: &mut Stage, args: Value) -> Option<(f64, [u32; 2])> {
     let sample = stage.step("screenshot", args, "")?;

@@ -11,8 +11,12 @@ use crate::measure::{cell, median, timed};
 use crate::stage::{Job, column, witness};
 use crate::table::{Cell, Row, Target, number};
 
-const AS_ON_X11: [(&str, Job); 3] =
-    [("Read a window again", jobs::observe), ("Click a button", jobs::click), ("Set a field", jobs::set)];
+const AS_ON_X11: [(&str, Job); 4] = [
+    ("Read a window that has changed", jobs::observe_changed),
+    ("Read an unchanged window again", jobs::observe),
+    ("Click a button", jobs::click),
+    ("Set a field", jobs::set),
+];
 const IMAGES: [(&str, Job); 2] = [
     ("PNG of the display", |stage| after_a_frame(|| jobs::display_image(stage))),
     ("PNG of a window", |stage| after_a_frame(|| jobs::window_image(stage))),

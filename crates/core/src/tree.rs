@@ -51,7 +51,8 @@ pub struct Read {
     pub max_text: usize,
     /// For a root that has rows: read a page of them from this one on, showing or not, in place of the visible ones.
     pub first_row: Option<usize>,
-    /// With `details`: only what lies at this window-local point is wanted, so a backend may leave out the rest.
+    /// With `details`: only what lies at this window-local point is wanted, and of its details only the bounds. A
+    /// backend may leave out the rest.
     pub at: Option<Point>,
 }
 

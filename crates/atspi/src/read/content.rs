@@ -116,6 +116,7 @@ impl Walk<'_> {
         node: &mut Node,
     ) -> Answer<Option<String>> {
         let Sighting { object, role, .. } = sighting;
+        let details = self.read.details && self.read.at.is_none();
         let prose = match self.frame.toolkit {
             Toolkit::Chromium => false,
             _ if place.in_page => {
@@ -125,10 +126,10 @@ impl Walk<'_> {
                 matches!(role, Role::Paragraph | Role::Heading) || *role == Role::Text && self.is(Toolkit::LibreOffice)
             }
         };
-        let unsure = self.read.details || prose || *role == Role::Combobox;
+        let unsure = details || prose || *role == Role::Combobox;
         let interfaces = unsure.then(|| self.link.interfaces(object));
 
-        let description = maybe(self.read.details.then(|| self.property(object, Words::Description)));
+        let description = maybe(details.then(|| self.property(object, Words::Description)));
         let (name, description, interfaces) = join3(name, description, maybe(interfaces)).await;
         (node.name, node.description) = (name?, description.unwrap_or_default());
         let offers = |interface| interfaces.as_ref().is_none_or(|offered| offered.has(interface));
@@ -139,7 +140,7 @@ impl Walk<'_> {
         // Only its first action tells a check box in a GTK 3 table from an empty cell.
         let may_toggle = *role == Role::Cell && self.on_gtk3() && node.name.is_empty();
         let actions = async {
-            match self.read.details {
+            match details {
                 true => maybe(offers(ACTION).then(|| self.link.action_names(object))).await,
                 false => maybe(may_toggle.then(|| self.link.call(object, ACTION, "GetName", &[int(0)])))
                     .await
@@ -169,7 +170,7 @@ impl Walk<'_> {
             node.states |= States::CHECKABLE;
         }
         node.actions = vocabulary::actions(node.role, node.states, &actions).into_iter().flatten().collect();
-        if !self.read.details {
+        if !details {
             node.actions.clear();
         }
         if *role == Role::Combobox {

@@ -49,7 +49,7 @@ impl Step<'_> {
         Ok(area)
     }
 
-    /// What lies at the step's first pixel, with details, and that pixel within the window.
+    /// What lies at the step's first pixel, with bounds, and that pixel within the window.
     pub fn tree_at_pixel(&self) -> Result<Option<(Node, Point)>> {
         let Some(point) = self.points.first().filter(|_| self.before.is_some()) else { return Ok(None) };
         let point = Point::new(point.x - self.window.bounds.x, point.y - self.window.bounds.y);

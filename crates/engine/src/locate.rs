@@ -158,16 +158,15 @@ impl Call<'_> {
         ready: fn(&Node) -> bool,
     ) -> Result<(Arc<Node>, Found)> {
         let is_ref = target.selector.steps.is_empty();
-        // The second is the tree at the search of what is hidden, and all that this found.
-        let (mut last, mut searched) = (None, None);
+        let (mut last, mut searched_hidden) = (None, false);
         self.poll(Some(window.pid), if is_ref { Duration::ZERO } else { patience }, || {
             let tree = self.tree(window)?;
             let mut found = self.matches(window, &tree, target)?;
-            if found.is_empty() && !is_ref && searched.is_none() {
+            if found.is_empty() && !is_ref && !std::mem::replace(&mut searched_hidden, true) {
                 // What a scroll would show is there already. What is in a closed menu or the like is not.
                 let in_menu =
                     |found: &Found| found.ancestors.iter().any(|(_, role)| matches!(role, Role::MenuBar | Role::Menu));
-                found = searched.insert((tree.clone(), self.hidden_matches(window, target)?)).1.clone();
+                found = self.hidden_matches(window, target)?;
                 found.retain(|found| !in_menu(found) && self.has_place(window, &found.node));
             }
             let settled = found.len() > 1 || found.first().is_some_and(|found| ready(&found.node));
@@ -176,10 +175,7 @@ impl Call<'_> {
         })?;
         let (tree, mut found) = last.expect("a poll looks at least once");
         if found.is_empty() && !is_ref {
-            found = match searched {
-                Some((then, found)) if then == tree => found,
-                _ => self.hidden_matches(window, target)?,
-            };
+            found = self.hidden_matches(window, target)?;
         }
         match found.len() {
             0 => Err(self.no_match(window, &tree, target)),

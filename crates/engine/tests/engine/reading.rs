@@ -228,3 +228,22 @@ fn a_list_that_was_rebuilt_shows_which_row_is_gone() {
     - - row "a.txt" [ref=e11] and 1 inside
     "#);
 }
+
+#[test]
+fn an_element_that_comes_out_of_view_during_the_wait_is_found() {
+    let desk = Desk::new();
+    let agent = desk.agent();
+    let reads = desk.world().sleeps;
+    let text = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            // By the third read, what is hidden has been searched once.
+            let deadline = deskhand_core::Deadline::after(std::time::Duration::from_secs(10));
+            while desk.world().sleeps < reads + 3 && !deadline.passed() {
+                std::thread::yield_now();
+            }
+            desk.world().windows[1].1.children.push(with(Role::Button, "Late", States::OFFSCREEN, None));
+        });
+        agent.text("observe", json!({"target": "button \"Late\""}))
+    });
+    assert!(text.contains("button \"Late\""), "{text}");
+}

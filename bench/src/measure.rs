@@ -33,6 +33,26 @@ pub fn median(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
     }
 }
 
+/// The median for each contestant. They take turns, so that a slow moment of the machine falls on all of them: each
+/// gets 0.1 s or one round, nine times over, or less often once two turns have taken 12 s.
+pub fn medians_in_turn<T: Copy, const N: usize>(all: [T; N], mut round: impl FnMut(T) -> Option<f64>) -> [Cell; N] {
+    let (began, mut results) = (Instant::now(), all.map(|who| (who, Ok(Vec::new()))));
+    for _ in (0..9).take_while(|turn| *turn < 2 || began.elapsed() < Duration::from_secs(12)) {
+        for (who, result) in &mut results {
+            let until = Instant::now() + Duration::from_millis(100);
+            while let Ok(samples) = result
+                && Instant::now() < until
+            {
+                match cell(|| round(*who)) {
+                    Cell::Figure(figure) => samples.push(figure),
+                    other => *result = Err(other),
+                }
+            }
+        }
+    }
+    results.map(|(_, result)| result.map_or_else(|why| why, |samples| Cell::Figure(middle(samples))))
+}
+
 pub fn middle(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[(samples.len() - 1) / 2]

@@ -3,8 +3,8 @@
 use deskhand_testkit::{Desktop, Toolkit, XWindow, json};
 
 use super::desktop;
-use crate::drivers::{Step, Who};
-use crate::measure::{cell, median, survive};
+use crate::drivers::{Sample, Step, Who};
+use crate::measure::{medians_in_turn, survive};
 use crate::stage::witness;
 use crate::table::Target::Lead;
 use crate::table::{Cell, Row};
@@ -25,15 +25,9 @@ const APPS: [(&str, App, &str, f64, f64); 6] = [
     ("Chromium, a page with 150 rows", App::Witness(Toolkit::Chromium, 150), "Value 12", 40.0, 5.0),
 ];
 
-/// The time of a first read, and the size of its tree. The app has been read before, so that nobody pays for waking it.
-pub fn first_read(desktop: &Desktop, window: &XWindow, landmark: &str, who: Who) -> (Option<f64>, usize) {
-    let mut bytes = 0;
-    let ms = median(|| {
-        let read = who.start(desktop).step(window, &Step::new("observe", json!({}), landmark))?;
-        bytes = read.text.len();
-        Some(read.ms)
-    });
-    (ms, bytes)
+/// The app has been read before, so that nobody pays for waking it.
+pub fn first_read(desktop: &Desktop, window: &XWindow, landmark: &str, who: Who) -> Option<Sample> {
+    who.start(desktop).step(window, &Step::new("observe", json!({}), landmark))
 }
 
 pub fn await_landmark(desktop: &Desktop, window: &XWindow, landmark: &str) {
@@ -42,15 +36,17 @@ pub fn await_landmark(desktop: &Desktop, window: &XWindow, landmark: &str) {
 
 pub fn compare(desktop: &Desktop, window: &XWindow, landmark: &str) -> [[Cell; 2]; 4] {
     survive(|| await_landmark(desktop, window, landmark));
-    Who::RIVALS.map(|who| {
-        let mut bytes = None;
-        let mut read = || {
-            let (ms, size) = first_read(desktop, window, landmark, who);
-            bytes = Some(Cell::Figure(size as f64));
-            ms
-        };
-        let ms = if who.takes_part() { cell(&mut read) } else { Cell::NotRun };
-        [ms.clone(), bytes.unwrap_or(ms)]
+    let mut bytes = [0; 4];
+    let times = medians_in_turn([0, 1, 2, 3], |index| {
+        let who = Some(Who::RIVALS[index]).filter(|who| who.takes_part())?;
+        let read = first_read(desktop, window, landmark, who)?;
+        bytes[index] = read.text.len();
+        Some(read.ms)
+    });
+    std::array::from_fn(|index| match &times[index] {
+        _ if !Who::RIVALS[index].takes_part() => [Cell::NotRun, Cell::NotRun],
+        Cell::Figure(ms) => [Cell::Figure(*ms), Cell::Figure(bytes[index] as f64)],
+        other => [other.clone(), other.clone()],
     })
 }
 

@@ -21,7 +21,7 @@ fn growth(job: &str, sizes: [usize; 2], most: f64, measure: impl Fn(&Desktop, us
 fn read_table(desktop: &Desktop, toolkit: Toolkit, rows: usize) -> Option<f64> {
     let app = witness(desktop, toolkit, rows);
     await_landmark(desktop, &app.window, "Value 12");
-    first_read(desktop, &app.window, "Value 12", Who::DESKHAND).0
+    median(|| Some(first_read(desktop, &app.window, "Value 12", Who::DESKHAND)?.ms))
 }
 
 fn read_sheet(desktop: &Desktop, rows: usize) -> Option<f64> {
@@ -40,7 +40,7 @@ fn read_sheet(desktop: &Desktop, rows: usize) -> Option<f64> {
     let _calc = desktop.launch("prlimit", &calc.split(' ').collect::<Vec<_>>(), "sheet.fods");
     let window = desktop.observer().window("sheet.fods");
     await_landmark(desktop, &window, "Value 12");
-    first_read(desktop, &window, "Value 12", Who::DESKHAND).0
+    median(|| Some(first_read(desktop, &window, "Value 12", Who::DESKHAND)?.ms))
 }
 
 fn list_windows(desktop: &Desktop, count: usize) -> Option<f64> {

@@ -84,6 +84,27 @@ fn same_sandbox(a: u32, b: u32) -> bool {
     first.contains("/app-flatpak-") && first == scope(b)
 }
 
+/// Asks early what a read of a whole window needs. `known` is the object that it was last found to be.
+async fn begin_survey(link: &Link, app: &App, known: Option<&Object>) {
+    match (app.toolkit(), known) {
+        (toolkit @ (Toolkit::Gtk3 | Toolkit::Gtk4), _) => {
+            // The snapshot lacks these, and they are wanted next.
+            link.children(&app.root);
+            known.map(|frame| link.extents(frame, frame::coordinates(toolkit)));
+            link.snapshot.replace(Snapshot::fetch(link, &app.root, toolkit).await);
+        }
+        (Toolkit::Qt, Some(frame)) => _ = link.children(frame),
+        (Toolkit::Qt, None) => {
+            if let Ok([sole]) = link.children(&app.root).await.as_deref()
+                && sole.exists()
+            {
+                link.children(sole);
+            }
+        }
+        _ => {}
+    }
+}
+
 impl Atspi {
     /// Connects on first use, and again after the bus was lost. `accessibility_bus` is an address that the desktop
     /// gives outright; otherwise the session bus is asked for it.
@@ -130,10 +151,12 @@ impl Atspi {
     /// What the app has said of itself, which is quicker to find than what its process has loaded.
     fn toolkit(&self, window: &Window) -> Toolkit {
         let Known { toolkit, frame, .. } = self.known(window, |known| known.clone());
-        let said = frame.map(|(app, _)| app.toolkit()).filter(|said| *said != Toolkit::Unknown);
-        let toolkit = toolkit.filter(|loaded| *loaded != Toolkit::Unknown || said.is_none());
-        let toolkit = toolkit.or_else(|| Some(toolkit::of_process(said?, window.pid)));
-        let toolkit = toolkit.unwrap_or_else(|| toolkit::of_window(window));
+        let said = frame.map_or(Toolkit::Unknown, |(app, _)| app.toolkit());
+        let toolkit = match (toolkit, said) {
+            (None, Toolkit::Unknown) => toolkit::of_window(window),
+            (None | Some(Toolkit::Unknown), _) => toolkit::of_process(said, window.pid),
+            (Some(found), _) => found,
+        };
         self.known(window, |known| *known.toolkit.insert(toolkit))
     }
 
@@ -156,11 +179,8 @@ impl Atspi {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
-                        if purpose == Purpose::Survey && matches!(app.toolkit(), Toolkit::Gtk3 | Toolkit::Gtk4) {
-                            // The snapshot lacks these, and they are wanted next.
-                            link.children(&app.root);
-                            known.map(|frame| link.extents(frame, frame::coordinates(app.toolkit())));
-                            link.snapshot.replace(Snapshot::fetch(link, &app.root, app.toolkit()).await);
+                        if purpose == Purpose::Survey {
+                            begin_survey(link, app, known).await;
                         }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {
                             return Ok(None);

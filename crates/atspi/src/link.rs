@@ -32,7 +32,7 @@ pub struct Link {
     asked: RefCell<Option<HashMap<Question, (u32, bool)>>>,
 }
 
-type Question = (Object, &'static str, [i32; 2]);
+type Question = (Object, &'static str, [i32; 2], usize);
 
 pub enum Call<'a, T> {
     Sent {
@@ -135,27 +135,40 @@ impl Link {
 
     /// A call with a small answer that several parts of a read want. Making it early, and dropping it, saves them a wait.
     pub fn fact<T>(&self, object: &Object, interface: &str, member: &'static str, args: &[Arg]) -> Call<'_, T> {
-        self.once(member, &Request { object, interface, member, args }, false)
+        self.once(member, &Request { object, interface, member, args }, KEEP)
     }
 
     pub fn property_fact<T>(&self, object: &Object, interface: &str, property: &'static str) -> Call<'_, T> {
-        let args = &[Arg::Str(interface), Arg::Str(property)];
-        self.once(property, &Request { object, interface: PROPERTIES, member: "Get", args }, true)
+        self.property_fact_keeping(KEEP, object, interface, property)
     }
 
-    fn once<T>(&self, what: &'static str, request: &Request, in_variant: bool) -> Call<'_, T> {
+    pub fn property_fact_keeping<T>(
+        &self,
+        keep: usize,
+        object: &Object,
+        interface: &str,
+        property: &'static str,
+    ) -> Call<'_, T> {
+        let args = &[Arg::Str(interface), Arg::Str(property)];
+        self.once(property, &Request { object, interface: PROPERTIES, member: "Get", args }, keep)
+    }
+
+    fn once<T>(&self, what: &'static str, request: &Request, keep: usize) -> Call<'_, T> {
         let number = |index: usize| match request.args.get(index) {
             Some(Arg::Int(number)) => *number,
             _ => 0,
         };
         let ask = || {
             let direct = self.goes_direct(request.object);
-            (self.socket(direct).borrow_mut().queue(request, KEEP), direct)
+            (self.socket(direct).borrow_mut().queue(request, keep), direct)
         };
         let (serial, direct) = match &mut *self.asked.borrow_mut() {
-            Some(asked) => *asked.entry((request.object.clone(), what, [number(0), number(1)])).or_insert_with(ask),
+            Some(asked) => {
+                *asked.entry((request.object.clone(), what, [number(0), number(1)], keep)).or_insert_with(ask)
+            }
             None => ask(),
         };
+        let in_variant = request.interface == PROPERTIES;
         Call::Sent { link: self, socket: self.socket(direct), serial, in_variant, shared: true }
     }
 
@@ -192,13 +205,9 @@ impl Link {
 
     /// One property. `GetAll` crashes Qt 5 apps.
     pub fn get<T>(&self, object: &Object, interface: &str, property: &str) -> Call<'_, T> {
-        self.get_keeping(KEEP, object, interface, property)
-    }
-
-    pub fn get_keeping<T>(&self, keep: usize, object: &Object, interface: &str, property: &str) -> Call<'_, T> {
         let args = &[Arg::Str(interface), Arg::Str(property)];
         let request = Request { object, interface: PROPERTIES, member: "Get", args };
-        self.send(object, true, |socket, _| socket.queue(&request, keep))
+        self.send(object, true, |socket, _| socket.queue(&request, KEEP))
     }
 
     pub fn set(&self, object: &Object, interface: &str, property: &str, value: Arg) -> Call<'_, ()> {

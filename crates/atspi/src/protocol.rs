@@ -78,7 +78,7 @@ impl Link {
             self.known(object, |item| Some(if which == Words::Name { &item.name } else { &item.description }.clone()));
         let property = if which == Words::Name { "Name" } else { "Description" };
         known.unwrap_or_else(|| {
-            self.get_keeping(characters.saturating_mul(4).saturating_add(16), object, ACCESSIBLE, property)
+            self.property_fact_keeping(characters.saturating_mul(4).saturating_add(16), object, ACCESSIBLE, property)
         })
     }
 

@@ -17,6 +17,8 @@ use zbus::address::transport::{Transport, UnixSocket};
 use crate::wire::{Header, Request};
 
 const CHUNK: usize = 64 << 10;
+/// Bytes of calls that are sent without waiting for more: about a dozen.
+const HEAD_START: usize = 1800;
 /// Bytes kept of a signal.
 const SIGNAL: usize = 32;
 
@@ -118,7 +120,13 @@ impl Socket {
 
     /// Queues a call, and gives its serial. If nothing of its reply is to be kept, none is waited for.
     pub fn queue(&mut self, request: &Request, keep: usize) -> u32 {
-        self.push(request, keep, 0)
+        let before = self.output.len();
+        let serial = self.push(request, keep, 0);
+        // The peer starts on these while the rest are made. A failure shows at the exchange.
+        if before < HEAD_START && self.output.len() >= HEAD_START {
+            let _ = self.write();
+        }
+        serial
     }
 
     /// Queues the first call of an exchange with two descriptors, which the peer holds until it has handled the call.
@@ -188,24 +196,29 @@ impl Socket {
         if self.closed { Err(ErrorKind::InvalidData.into()) } else { Ok(()) }
     }
 
+    fn write(&mut self) -> io::Result<()> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let held = self.token.as_ref().map(|token| [self.fd.as_fd(), token.as_fd()]);
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        if let Some(held) = &held {
+            control.push(SendAncillaryMessage::ScmRights(held));
+        }
+        let sent = net::sendmsg(&self.fd, &[IoSlice::new(&self.output)], &mut control, SendFlags::NOSIGNAL);
+        match sent {
+            Ok(written) => {
+                self.output.drain(..written);
+                self.token = None;
+            }
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
     /// Writes what it can, then reads what has come, waiting until either is possible.
     fn transfer(&mut self, deadline: Deadline) -> io::Result<()> {
         if !self.output.is_empty() {
-            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-            let held = self.token.as_ref().map(|token| [self.fd.as_fd(), token.as_fd()]);
-            let mut control = SendAncillaryBuffer::new(&mut space);
-            if let Some(held) = &held {
-                control.push(SendAncillaryMessage::ScmRights(held));
-            }
-            let sent = net::sendmsg(&self.fd, &[IoSlice::new(&self.output)], &mut control, SendFlags::NOSIGNAL);
-            match sent {
-                Ok(written) => {
-                    self.output.drain(..written);
-                    self.token = None;
-                }
-                Err(Errno::AGAIN | Errno::INTR) => {}
-                Err(error) => return Err(error.into()),
-            }
+            self.write()?;
         }
         let wanted = if self.output.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
         if poll(&mut [PollFd::new(&self.fd, wanted)], deadline.left().try_into().ok().as_ref()) == Ok(0) {

@@ -56,6 +56,12 @@ impl Walk<'_> {
             Role::Cell => !place.in_page && self.on_gtk3(),
             // Without a name it is markup such as `<em>` or `<code>`, whose words lie below it.
             Role::Text => self.is(Toolkit::Chromium) && sighting.native == Native::STATIC,
+            // Some have a menu below them, which is found as Qt's context menus are.
+            Role::Button | Role::Checkbox
+                if self.is(Toolkit::Qt) && place.parent == Role::Toolbar && !place.in_page =>
+            {
+                !self.read.hidden
+            }
             // GTK 4's menu button, which holds the real button and the menu, is the one that takes no focus.
             Role::Button => self.is(Toolkit::Gtk4) && sighting.state.contains(State::FOCUSABLE) || place.in_page,
             Role::Checkbox | Role::Radio | Role::Switch | Role::Option => self.is(Toolkit::Gtk4) || place.in_page,

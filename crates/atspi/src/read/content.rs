@@ -73,15 +73,19 @@ impl Walk<'_> {
     }
 
     pub(super) fn ask_name(&self, object: &Object) -> Call<'_, String> {
-        self.link.words(object, Words::Name, self.read.max_text)
+        match *object == self.frame.top.object {
+            // The search for the window has asked for it.
+            true => self.link.name(object),
+            false => self.link.words(object, Words::Name, self.read.max_text),
+        }
     }
 
-    pub(super) async fn name(&self, sighting: &Sighting, asked: Option<Call<'_, String>>) -> Answer<String> {
+    pub(super) async fn name(&self, sighting: &Sighting) -> Answer<String> {
         // In GTK 4 this is a box, named after its class.
         if self.is(Toolkit::Gtk4) && sighting.native == Native::PANEL {
             return Ok(String::new());
         }
-        let name = asked.unwrap_or_else(|| self.ask_name(&sighting.object)).await?;
+        let name = self.ask_name(&sighting.object).await?;
         Ok(self.own_name(self.keep(name), sighting))
     }
 
@@ -213,8 +217,15 @@ impl Walk<'_> {
     /// The words of its label, else its placeholder, else its tooltip.
     async fn label(&self, sighting: &Sighting) -> Option<String> {
         let (link, object) = (self.link, &sighting.object);
-        // The others have looked at the label already, in working out the name.
-        let related = !matches!(self.frame.toolkit, Toolkit::Gtk4 | Toolkit::Chromium | Toolkit::Firefox);
+        let related = match self.frame.toolkit {
+            // These have looked at the label already, in working out the name.
+            Toolkit::Gtk4 | Toolkit::Chromium | Toolkit::Firefox => false,
+            Toolkit::Qt => !matches!(
+                sighting.role,
+                Role::Button | Role::Checkbox | Role::Radio | Role::Table | Role::Tree | Role::List
+            ),
+            _ => true,
+        };
         let relations =
             related.then(|| link.call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &[]));
         let attributes = sighting.role.holds_text().then(|| link.attributes(object));

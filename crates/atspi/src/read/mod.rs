@@ -135,17 +135,10 @@ impl Walk<'_> {
             if !object.exists() || !self.seen.borrow_mut().insert(object.clone()) {
                 return Ok(None);
             }
-            // Most of a crowd is out of view, and one question tells.
-            if place.in_page
-                && place.crowded
-                && !(place.wanted || self.read.hidden)
-                && !self.link.state(&object).await?.contains(State::SHOWING)
-            {
+            if !self.is_worth_a_look(&object, place).await? {
                 self.seen.borrow_mut().remove(&object);
                 return Ok(None);
             }
-            // What is read whether it shows or not need not wait for that answer.
-            let asked = (place.wanted || self.read.hidden).then(|| self.ask_name(&object));
             let mut sighting = self.sight(object, place).await?;
             if self.misses_the_point(&sighting, place) {
                 return Ok(None);
@@ -166,7 +159,7 @@ impl Walk<'_> {
             }
             let mut node = self.blank(&sighting, Part::Whole);
             let mut below = Node::new(node.id.clone(), node.role);
-            let name = self.name(&sighting, asked).shared();
+            let name = self.name(&sighting).shared();
             let descend = async {
                 if self.is_leaf(&sighting, place)
                     || self.name_says_all(&sighting, place) && name.clone().await.is_ok_and(|name| !name.is_empty())

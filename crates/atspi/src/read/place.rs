@@ -159,6 +159,31 @@ impl Walk<'_> {
         }
     }
 
+    /// Where much is out of view, one question tells. What is wanted next is asked along with the role.
+    pub(super) async fn is_worth_a_look(&self, object: &Object, place: Place) -> Answer<bool> {
+        if place.wanted || self.read.hidden {
+            self.ask_name(object);
+            return Ok(true);
+        }
+        if place.in_page {
+            return Ok(!place.crowded || self.link.state(object).await?.contains(State::SHOWING));
+        }
+        if !self.is(Toolkit::Qt) || place.scrolled || self.read.at.is_some() {
+            return Ok(true);
+        }
+        let state = self.link.state(object).await?;
+        if !state.contains(State::SHOWING) {
+            return Ok(false);
+        }
+        self.ask_name(object);
+        // A table would create all its cells, and what is read-only is mostly a label.
+        let may_be_a_box = !state.intersects(State::MANAGES_DESCENDANTS | State::READ_ONLY);
+        if may_be_a_box && !matches!(place.parent, Role::Toolbar | Role::Table | Role::Tree) {
+            self.link.children(object);
+        }
+        Ok(true)
+    }
+
     pub(super) async fn sight(&self, object: Object, place: Place) -> Answer<Sighting> {
         let native = if place.is_cell { Call::Known(Some(Native::TABLE_CELL)) } else { self.link.role(&object) };
         // GTK 4 is slow to answer, and lists no hidden widgets, so the state of a mere box or label is not asked for.

@@ -9,13 +9,15 @@ use super::{Place, Sighting, Walk, page};
 use crate::link::all;
 use crate::protocol::*;
 use crate::socket::{Answer, Fault};
-use crate::vocabulary::Native;
+use crate::vocabulary::{Native, State};
 
 impl Walk<'_> {
     /// Reads the rows in view, or the page that was asked for. False if this is no such table.
     pub(super) async fn table(&self, table: &Sighting, place: Place, inside: Place, node: &mut Node) -> bool {
         let own_rows = place.in_page || self.is(Toolkit::Gtk4) || self.is(Toolkit::Chromium);
-        if own_rows || !self.link.interfaces(&table.object).await.is_ok_and(|offered| offered.has(TABLE)) {
+        // Qt gives this state to all that offer the interface.
+        let surely = self.is(Toolkit::Qt) && table.state.contains(State::MANAGES_DESCENDANTS);
+        if own_rows || !(surely || self.link.interfaces(&table.object).await.is_ok_and(|offered| offered.has(TABLE))) {
             return false;
         }
         let Some(grid) = self.grid(&table.object, inside).await else {

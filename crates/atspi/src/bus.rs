@@ -18,6 +18,7 @@ use crate::wire::{Arg, Object};
 
 /// Idle connections that are kept, of each kind.
 const SPARE: usize = 4;
+const FIRST_CALL: Duration = Duration::from_millis(50);
 
 pub struct Bus {
     session: Option<String>,
@@ -114,8 +115,11 @@ impl Bus {
         let session = self.session.clone();
         let (address, link) = match given {
             Some(given) => {
-                // Only apps that start later need this.
-                std::thread::spawn(move || locate(session.as_deref(), deadline));
+                // Only apps that start later need this, so it stays out of the first call's way.
+                std::thread::spawn(move || {
+                    std::thread::sleep(FIRST_CALL);
+                    locate(session.as_deref(), Deadline(deadline.0 + FIRST_CALL))
+                });
                 given
             }
             None => locate(session.as_deref(), deadline)

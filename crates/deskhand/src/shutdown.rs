@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 /// What a call may still take after the end of stdin, so that requests can be piped in.
 pub const GRACE: Duration = Duration::from_secs(1);
+const THREAD_IDLE: Duration = Duration::from_secs(10 * 60);
 const RELEASE: Duration = Duration::from_secs(4);
 
 static CALLS: Mutex<Calls> = Mutex::new(Calls { running: Vec::new(), closing: false });
@@ -60,7 +61,10 @@ pub fn drain(grace: Duration) {
 
 /// Runs a server until it ends or the process is asked to.
 pub fn run(server: impl Future<Output = Result<()>>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(internal)?;
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_all().thread_keep_alive(THREAD_IDLE).build().map_err(internal)?;
+    // So that no call waits for its thread to start.
+    runtime.spawn_blocking(|| {});
     let result = runtime.block_on(async {
         tokio::select! {
             biased;

@@ -1,7 +1,7 @@
 //! Whether the screen is locked. Desktops tell it in one of three ways: a screen saver service, logind, or not at all.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs::{DirEntry, File};
+use std::io::{ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
@@ -89,14 +89,22 @@ async fn session_is_locked(bus: &Connection, session: &str) -> zbus::Result<bool
 fn locker_runs(display: &str) -> bool {
     let user = rustix::process::getuid().as_raw();
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit()).any(|process| {
+    let processes = entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
+    let is_own = |process: &DirEntry| process.metadata().is_ok_and(|folder| folder.uid() == user);
+    // This costs a quarter of a look at the name. The kernel's threads are root's too, but have no program.
+    let may_be_one = |process: &DirEntry| match user {
+        0 => !process.path().join("exe").read_link().is_err_and(|error| error.kind() == ErrorKind::NotFound),
+        _ => is_own(process),
+    };
+    processes.filter(may_be_one).any(|process| {
         let mut name = [0; 16];
         // Not `fs::read`, which takes twice the system calls.
         let named = File::open(process.path().join("comm")).and_then(|mut file| file.read(&mut name));
         let here = |variables: Vec<u8>| variables.split(|byte| *byte == 0).any(|entry| entry == display.as_bytes());
+        let is_private = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
         named.is_ok_and(|length| LOCKERS.iter().any(|locker| locker.as_bytes() == name[..length].trim_ascii()))
-            && process.metadata().is_ok_and(|folder| folder.uid() == user)
-            && std::fs::read(process.path().join("environ")).map_or(true, here)
+            && is_own(&process)
+            && std::fs::read(process.path().join("environ")).map_or_else(is_private, here)
     })
 }
 

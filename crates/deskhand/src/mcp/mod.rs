@@ -6,7 +6,7 @@ mod retry;
 mod stdio;
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskhand_core::{Context, Driver, Result};
@@ -42,7 +42,7 @@ pub fn run(args: Args, options: &Options) -> Result<()> {
         engine: options.engine()?,
         options: options.clone(),
         dialect: args.dialect,
-        tools: LazyLock::new(Box::new(move || args.dialect.dialect().tools(None))),
+        tools: args.dialect.dialect().tools(None),
         sessionless: Mutex::default(),
     });
     match args.http.address.is_some() {
@@ -55,7 +55,7 @@ struct Server {
     engine: Arc<Engine>,
     options: Options,
     dialect: Name,
-    tools: LazyLock<Vec<Tool>, Box<dyn FnOnce() -> Vec<Tool> + Send>>,
+    tools: Vec<Tool>,
     /// The HTTP clients of the protocol's 2026 era, which has no sessions, and when each last called.
     sessionless: Mutex<HashMap<String, (Arc<Client>, Instant)>>,
 }

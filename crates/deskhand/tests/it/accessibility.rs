@@ -413,3 +413,18 @@ fn compare_snapshots_with_walks(desktop: &Desktop, actor: &Reader, steps: usize)
         let _ = actor.tree.act(&actor.window, &control.id, &action, patient());
     }
 }
+
+#[test]
+fn accessibility_is_turned_on_for_apps_that_start_later() {
+    let desktop = crate::desktop();
+    let status = |call: &str| {
+        let launcher = "--print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties";
+        desktop.run("dbus-send", &format!("{launcher}.{call}").split(' ').collect::<Vec<_>>())
+    };
+    let is_enabled = || status("Get string:org.a11y.Status string:IsEnabled").contains("true");
+    status("Set string:org.a11y.Status string:IsEnabled variant:boolean:false");
+    assert!(!is_enabled());
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("list", json!({}));
+    until("it is on", is_enabled);
+}

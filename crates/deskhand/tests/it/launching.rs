@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use deskhand_core::{Answer, App, Code, Deadline, Host, Launch};
 use deskhand_freedesktop::Freedesktop;
-use deskhand_testkit::{Process, eventually, until};
+use deskhand_testkit::{Desktop, Process, eventually, until};
 
 fn patient() -> Deadline {
     Deadline::after(Duration::from_secs(60))
@@ -136,4 +136,16 @@ GLib.MainLoop().run()
     until("the lock", || host.locked());
     drop(saver);
     until("the lock to go", || !host.locked());
+}
+
+#[test]
+fn a_locker_that_tells_nobody_locks_only_its_own_display() {
+    let (desktop, other) = (crate::desktop(), crate::desktop());
+    let locked = |desktop: &Desktop| Freedesktop::new(desktop.variables.0.clone(), None).locked();
+    std::os::unix::fs::symlink("/bin/sleep", desktop.file("i3lock")).unwrap();
+    let locker = Process::spawn(desktop.command(desktop.file("i3lock")).arg("600"));
+    until("the lock", || locked(&desktop));
+    assert!(!locked(&other));
+    drop(locker);
+    assert!(!locked(&desktop));
 }

@@ -20,5 +20,7 @@ pub const TREE_DEPTH: usize = 200;
 pub const NODE_TEXT: usize = 2_000;
 /// Rows in one page of a table.
 pub const PAGE_ROWS: usize = 50;
+/// Pixels of one capture. Three 8K monitors have fewer.
+pub const PIXELS: u64 = 1 << 27;
 /// Bytes of text in one reply, which keeps it under the 10,000 tokens that some clients cut at.
 pub const REPLY: usize = 24_000;

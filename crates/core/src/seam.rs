@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Clipboard, Host, Input, Rect, Result, Tree, Window, Windows};
+use crate::{Clipboard, Code, Host, Input, Rect, Result, Tree, Window, Windows, limits};
 
 /// When a call across the seam must have returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +101,23 @@ pub struct Image {
     pub area: Rect,
     /// It was cut from the screen, so windows that lie on top show in it.
     pub from_screen: bool,
+}
+
+impl Image {
+    /// A black one, to paint on.
+    pub fn blank(width: u32, height: u32, area: Rect, from_screen: bool) -> Result<Self> {
+        match u64::from(width) * u64::from(height) {
+            pixels @ 1..=limits::PIXELS => {
+                Ok(Self { width, height, rgb: vec![0; pixels as usize * 3], area, from_screen })
+            }
+            _ => Err(Code::Unsupported.because(format!("cannot capture {width}x{height} pixels; resize the window"))),
+        }
+    }
+
+    /// The same with a pixel for each unit of the area.
+    pub fn over(area: Rect, from_screen: bool) -> Result<Self> {
+        Self::blank(area.width.max(0).cast_unsigned(), area.height.max(0).cast_unsigned(), area, from_screen)
+    }
 }
 
 pub trait Capture: Send + Sync {

@@ -96,20 +96,11 @@ impl Pixel {
     }
 }
 
-pub fn blank(width: u32, height: u32, area: Rect, from_screen: bool) -> Result<Image> {
-    match u64::from(width) * u64::from(height) {
-        1..=0x1000_0000 => {
-            Ok(Image { width, height, rgb: vec![0; width as usize * height as usize * 3], area, from_screen })
-        }
-        _ => Err(failed(format!("it would have {width}x{height} pixels"))),
-    }
-}
-
 pub fn decode(png: &[u8], area: Rect, from_screen: bool) -> Result<Image> {
     let mut decoder = png::Decoder::new(std::io::Cursor::new(png));
     decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
     let mut reader = decoder.read_info().map_err(failed)?;
-    let mut image = blank(reader.info().width, reader.info().height, area, from_screen)?;
+    let mut image = Image::blank(reader.info().width, reader.info().height, area, from_screen)?;
     let mut rgba = vec![0; image.rgb.len() / 3 * 4];
     let frame = reader.next_frame(&mut rgba).map_err(failed)?;
     Pixel::RGBX.convert(&rgba, frame.line_size, image.width as usize, &mut image.rgb);
@@ -127,7 +118,7 @@ pub fn compose(mut parts: Vec<Image>, area: Rect) -> Result<Image> {
     let scale = parts.iter().map(|part| density(part.width, part.area.width)).fold(1.0, f64::max);
     let pixels = |units: i32| (f64::from(units) * scale).round() as usize;
     let from_screen = parts.iter().all(|part| part.from_screen);
-    let mut image = blank(pixels(area.width) as u32, pixels(area.height) as u32, area, from_screen)?;
+    let mut image = Image::blank(pixels(area.width) as u32, pixels(area.height) as u32, area, from_screen)?;
     for part in &parts {
         let Some(shared) = part.area.intersection(area).map(|shared| shared.moved(-area.x, -area.y)) else { continue };
         let source = |pixel: usize, offset: i32, count: u32, units: i32| {

@@ -30,11 +30,6 @@ impl Bitmap {
     }
 }
 
-pub fn blank(area: Rect) -> Image {
-    let (width, height) = (area.width.max(0) as u32, area.height.max(0) as u32);
-    Image { width, height, rgb: vec![0; width as usize * height as usize * 3], area, from_screen: false }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,7 +37,7 @@ mod tests {
     #[test]
     fn painting_crops_and_honours_the_pitch() {
         let bitmap = Bitmap { area: Rect::new(-1, -1, 2, 2), pitch: 12, bytes: (0..24).collect() };
-        let mut image = blank(Rect::new(0, -1, 2, 2));
+        let mut image = Image::over(Rect::new(0, -1, 2, 2), false).unwrap();
         bitmap.paint(Rect::new(-5, 0, 10, 10), &mut image);
         assert_eq!(image.rgb, [0, 0, 0, 0, 0, 0, 18, 17, 16, 0, 0, 0]);
     }

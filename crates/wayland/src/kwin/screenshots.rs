@@ -7,7 +7,7 @@ use deskhand_core::{Deadline, Image, Rect, Result, Window, WindowId};
 use zbus::{Fd, OwnedVariant};
 
 use crate::bus::{Bus, Object, Options};
-use crate::capture::{Camera, Pixel, blank, compose, failed};
+use crate::capture::{Camera, Pixel, compose, failed};
 use crate::clipboard::read_all;
 use crate::link::Link;
 use crate::shell::{Listing, Shell, Surface};
@@ -62,7 +62,8 @@ fn shoot(call: impl FnOnce(Options, Fd) -> Result<Results>, area: Rect, deadline
         16..=18 => Pixel::RGBX,
         other => return Err(failed(format!("its pixel format is {other}"))),
     };
-    let (mut image, stride) = (blank(number("width")?, number("height")?, area, true)?, number("stride")? as usize);
+    let (mut image, stride) =
+        (Image::blank(number("width")?, number("height")?, area, true)?, number("stride")? as usize);
     let size = stride * image.height as usize;
     let rows = read_all(reader.into(), size, deadline).ok().filter(|rows| rows.len() == size);
     pixel.convert(&rows.ok_or_else(|| failed("it was cut short"))?, stride, image.width as usize, &mut image.rgb);

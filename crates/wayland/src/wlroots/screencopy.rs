@@ -14,7 +14,7 @@ use wayland_client::protocol::wl_shm::{Format, WlShm};
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{Event, Flags};
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
 
-use crate::capture::{Camera, Pixel, blank, compose, failed};
+use crate::capture::{Camera, Pixel, compose, failed};
 use crate::link::{Link, ignore, inbox};
 use crate::outputs::{Output, outputs};
 
@@ -77,7 +77,7 @@ impl Screencopy {
             else {
                 return Err(failed("the display is off"));
             };
-            let (pixel, mut image, size) = (pixel(format)?, blank(width, height, area, true)?, stride * height);
+            let (pixel, mut image, size) = (pixel(format)?, Image::blank(width, height, area, true)?, stride * height);
             if memory.metadata().map_err(failed)?.len() < size.into() {
                 memory.set_len(size.into()).map_err(failed)?;
             }

@@ -11,7 +11,7 @@ use windows_core::Owned;
 
 use super::hwnd::Hwnd;
 use super::{Session, compositor, list, worker};
-use crate::bitmap::{self, Bitmap};
+use crate::bitmap::Bitmap;
 
 /// What `draw` puts on a device context the size of `area`.
 fn drawn(area: Rect, draw: impl FnOnce(HDC) -> bool) -> Option<Bitmap> {
@@ -84,7 +84,7 @@ impl Capture for Session {
         }
         let parts = [window].into_iter().chain(list::popups(window).into_iter().rev());
         let parts: Vec<(Hwnd, Rect)> = parts.map(|part| (part, part.frame())).collect();
-        let mut image = bitmap::blank(parts.iter().fold(parts[0].1, |all, (_, frame)| all.union(*frame)));
+        let mut image = Image::over(parts.iter().fold(parts[0].1, |all, (_, frame)| all.union(*frame)), false)?;
         for (part, frame) in parts {
             let own = own_pixels(part, deadline);
             image.from_screen |= own.is_none();
@@ -94,7 +94,7 @@ impl Capture for Session {
     }
 
     fn screen(&self, area: Rect, _: Deadline) -> Result<Image> {
-        let mut image = Image { from_screen: true, ..bitmap::blank(area) };
+        let mut image = Image::over(area, true)?;
         from_screen(area)?.paint(area, &mut image);
         Ok(image)
     }

@@ -13,12 +13,10 @@ use parking_lot::Mutex;
 use self::paints::Paints;
 use self::pixels::{Reader, Source};
 use self::redirect::{Layer, Pixels, Redirects};
-use crate::fault::{Result, refuse};
+use crate::fault::{Fault, Result, refuse};
 use crate::watch::Watch;
 use crate::windows::xid;
 
-/// Pixels of one image; three 8K monitors have fewer.
-const PIXEL_LIMIT: i64 = 1 << 27;
 /// Toolkits paint the effect of an action at the next beat of a 60 Hz clock, and browsers one later.
 const NEXT_FRAME: Duration = Duration::from_millis(35);
 
@@ -44,9 +42,9 @@ impl Capture for XCapture {
     }
 
     fn screen(&self, area: Rect, _deadline: Deadline) -> deskhand_core::Result<Image> {
-        let mut image = blank(area)?;
+        let mut image = Image::over(area, true)?;
         self.paint_screen(&mut image, area)?;
-        Ok(Image { from_screen: true, ..image })
+        Ok(image)
     }
 }
 
@@ -78,7 +76,8 @@ impl XCapture {
         let action = self.watch.heard().last_action.filter(|(acted_on, _)| *acted_on == frame.window);
         std::thread::sleep(action.map_or(Duration::ZERO, |(_, when)| NEXT_FRAME.saturating_sub(when.elapsed())));
         let popups = server.popups(frame.window)?;
-        let mut image = blank(popups.iter().fold(window.bounds, |area, popup| area.union(popup.bounds)))?;
+        let area = popups.iter().fold(window.bounds, |area, popup| area.union(popup.bounds));
+        let mut image = Image::over(area, false).map_err(Fault)?;
         self.paint(&mut image, frame, false, deadline)?;
         for popup in popups {
             match self.paint(&mut image, Layer { id: popup.id, area: popup.bounds, ..frame }, true, deadline) {
@@ -108,14 +107,4 @@ impl XCapture {
         let source = Source { drawable: server.root, bounds: server.screen()?, blend: false };
         self.reader.lock().paint(server, image, source, area)
     }
-}
-
-fn blank(area: Rect) -> Result<Image> {
-    let pixels = i64::from(area.width) * i64::from(area.height);
-    if area.is_empty() || pixels > PIXEL_LIMIT {
-        let Rect { width, height, .. } = area;
-        return refuse(Code::Unsupported, format!("cannot capture {width}x{height} pixels; resize the window"));
-    }
-    let (width, height) = (area.width as u32, area.height as u32);
-    Ok(Image { width, height, rgb: vec![0; pixels as usize * 3], area, from_screen: false })
 }

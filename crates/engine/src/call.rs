@@ -124,11 +124,13 @@ impl<'a> Call<'a> {
 
     fn read_window(&self, window: &Window, read: &Read) -> Result<Node> {
         let tree = &self.backend.tree;
-        let found = tree.read(window, read, soon())?;
+        // Until an app has been read, its toolkit is slow to find.
+        let is_new = self.memory().shown(window.into()).is_none();
+        let first = is_new.then(|| tree.read(window, read, soon())).transpose()?;
         if !(BROWSERS.contains(&tree.facts(window, soon()).toolkit)
             && self.backend.capture.keep_drawing(window, soon()))
         {
-            return Ok(found);
+            return first.map_or_else(|| tree.read(window, read, soon()), Ok);
         }
         // What changed while it did not draw is on its way.
         tree.watch(window, soon());

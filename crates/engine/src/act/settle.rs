@@ -119,9 +119,8 @@ impl Step<'_> {
         now.iter().any(|window| by_key(&self.windows, window.into()).is_none()) || own(now) != own(&self.windows)
     }
 
-    fn window_weight(&self, now: &[Window]) -> Weight {
+    fn title_weight(&self, now: &[Window]) -> Weight {
         match by_key(now, (&self.window).into()) {
-            _ if self.windows_came_or_went(now) => Weight::Structure,
             Some(window) if window.title != self.window.title && self.before.is_none() => Weight::Content,
             // A save may show nowhere else. But a page's title comes before the page.
             Some(window) if window.title != self.window.title && !self.works_later(true) => Weight::Structure,
@@ -161,8 +160,8 @@ impl Step<'_> {
         let call = self.call;
         let tree = if before.is_some() { call.tree(&self.window).absent_if(NO_TREE)?.map(Arc::new) } else { None };
         let windows = call.windows()?;
-        let mut weight = self.window_weight(&windows);
         let mut dialog = self.windows_came_or_went(&windows);
+        let mut weight = if dialog { Weight::Structure } else { self.title_weight(&windows) };
         if let Some((before, tree)) = before.zip(tree.as_ref().filter(|_| tree != self.before)) {
             let is_dialog = |item: &Item| matches!(item.node.role, Role::Dialog | Role::Alert);
             for change in diff(before, &trim(tree)) {

@@ -102,16 +102,19 @@ impl<'a> Step<'a> {
         let patience = seconds(request.delivery.timeout, 2.0);
         let ready: fn(&Node) -> bool = if request.gentle { |_| true } else { |node| !node.is(States::DISABLED) };
         let last = call.memory().last_read.take().filter(|last| last.window == (&window).into());
-        let look = || match (
-            last.as_ref().and_then(|last| baseline::recent(call, &window, last, target.as_ref(), ready)),
-            &target,
-        ) {
-            (Some((tree, found)), _) => Ok((Some(tree), found)),
-            (None, Some(target)) => {
-                call.locate(&window, target, patience, ready).map(|(tree, found)| (Some(tree), Some(found)))
+        let look = || {
+            let recent = last.as_ref().and_then(|last| baseline::recent(call, &window, last, target.as_ref(), ready));
+            if let Some((tree, found)) = recent {
+                return Ok((Some(tree), found));
             }
-            _ if on_display => Ok((is_real(&window).then(|| call.tree(&window).ok()).flatten().map(Arc::new), None)),
-            _ => Ok((call.tree(&window).absent_if(NO_TREE)?.map(Arc::new), None)),
+            if let Some(target) = &target {
+                return call.locate(&window, target, patience, ready).map(|(tree, found)| (Some(tree), Some(found)));
+            }
+            let tree = match on_display {
+                true => is_real(&window).then(|| call.tree(&window).ok()).flatten(),
+                false => call.tree(&window).absent_if(NO_TREE)?,
+            };
+            Ok((tree.map(Arc::new), None))
         };
         let capture = &call.backend.capture;
         let pixels = || is_real(&window).then(|| capture.window(&window, soon()).ok()).flatten();

@@ -45,6 +45,14 @@ const PREFERENCES: [&str; 3] = ["LANG", "XDG_CONFIG_DIRS", "XDG_DATA_DIRS"];
 pub struct Environment(pub BTreeMap<String, String>);
 
 impl Environment {
+    /// Set to 1, these make Chromium, Firefox, Qt and the web pages in Qt apps offer their trees.
+    pub const ACCESSIBLE: [&str; 4] = [
+        "ACCESSIBILITY_ENABLED",
+        "GNOME_ACCESSIBILITY",
+        "QT_LINUX_ACCESSIBILITY_ALWAYS_ON",
+        "QTWEBENGINE_ENABLE_LINUX_ACCESSIBILITY",
+    ];
+
     /// Keeps those of a process's variables that describe its desktop.
     pub(crate) fn of(variables: impl Iterator<Item = (String, String)>) -> Self {
         let wanted = |name: &str| SESSION.contains(&name) || PREFERENCES.contains(&name) || name == MARK;
@@ -66,11 +74,9 @@ impl Environment {
             ("GSETTINGS_BACKEND", "memory".into()),
             // GTK 4 would draw with software OpenGL, which is far slower.
             ("GSK_RENDERER", "cairo".into()),
-            ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1".into()),
-            ("ACCESSIBILITY_ENABLED", "1".into()),
-            ("GNOME_ACCESSIBILITY", "1".into()),
         ];
-        Self(removed.chain(set).map(|(name, value)| (name.to_owned(), value)).collect())
+        let accessible = Self::ACCESSIBLE.map(|name| (name, "1".into()));
+        Self(removed.chain(set).chain(accessible).map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

@@ -8,7 +8,7 @@ use deskhand_core::{Code, Error, Node, NodeId, Point, Read, Result, Role, States
 
 use crate::call::Call;
 use crate::selector::Selector;
-use crate::view::print::{Printer, canvas_advice};
+use crate::view::print::{Printer, void_advice};
 use crate::view::text::{brief, fold, head, nearest};
 use crate::view::trim::{Item, label, trim};
 use crate::windows::{Unnamed, by_key};
@@ -219,7 +219,7 @@ impl Call<'_> {
             lines if lines.is_empty() => "observe it, or take a screenshot".into(),
             lines => format!("the nearest are:{lines}"),
         };
-        let advice = canvas_advice(tree).map(|advice| format!("\n{advice}")).unwrap_or_default();
+        let advice = void_advice(tree).map(|advice| format!("\n{advice}")).unwrap_or_default();
         Code::NotFound.because(format!("nothing matches {target} in {}; {next}{advice}", self.mention(window)))
     }
 

@@ -8,13 +8,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use deskhand_core::{Code, Launch, Result, home};
+use deskhand_desktop::Environment;
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::entries::past_env;
 use crate::{Freedesktop, file_name};
 
-const ACCESSIBLE: [&str; 3] = ["ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"];
 /// These turn accessibility off, hand an app the focus, or make Electron run as Node, as editors set for their tools.
 const UNWANTED: [&str; 5] =
     ["NO_AT_BRIDGE", "GTK_A11Y", "XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID", "ELECTRON_RUN_AS_NODE"];
@@ -116,7 +116,7 @@ impl Freedesktop {
         }
 
         let mut command = self.command(&words[0]);
-        command.args(&words[1..]).envs(ACCESSIBLE.map(|name| (name, "1")));
+        command.args(&words[1..]).envs(Environment::ACCESSIBLE.map(|name| (name, "1")));
         // GTK 2 has a tree only with these. Later versions pass them over.
         let modules = self.environment.get("GTK_MODULES").into_iter().chain(["gail:atk-bridge"]);
         command.env("GTK_MODULES", modules.collect::<Vec<_>>().join(":"));

@@ -62,7 +62,7 @@ impl<'a> Fixture<'a> {
         Self { desktop, command, title: format!("Witness {}", toolkit.name()) }
     }
 
-    /// Another script in `fixtures`, in GTK 3.
+    /// Another script in `fixtures`. What it shares with the witnesses takes it for GTK 3.
     pub fn script(desktop: &'a Desktop, script: &str) -> Self {
         let mut command = desktop.command("/usr/bin/python3");
         command.args(["-B", &format!("{}/fixtures/{script}", env!("CARGO_MANIFEST_DIR")), "gtk3"]);
@@ -86,6 +86,11 @@ impl<'a> Fixture<'a> {
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn without(mut self, variable: &str) -> Self {
+        self.command.env_remove(variable);
         self
     }
 

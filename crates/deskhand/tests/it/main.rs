@@ -13,6 +13,7 @@ mod matrix;
 mod mcp;
 mod mcp_clients;
 mod office;
+mod qt;
 mod reference;
 mod safety;
 mod self_test;

@@ -124,7 +124,7 @@ impl<'a> Printer<'a> {
     pub fn tree(&mut self, root: &Item, skip: usize, levels: usize, budget: usize) {
         self.field_focused = focused(root.node).is_some_and(|node| node.role.holds_text());
         self.children(root, 0, skip, levels, budget);
-        if let Some(advice) = canvas_advice(root.node) {
+        if let Some(advice) = void_advice(root.node) {
             self.push("", 0, advice);
         }
         if root.node.omitted.is_some() {
@@ -176,12 +176,18 @@ fn is_blank(item: &Item) -> bool {
     silent && shown_states(node).is_empty() && matches!(node.role, Role::Canvas | Role::Image | Role::Group)
 }
 
-/// For a window whose working area has no elements: a drawing, Gnumeric's sheet, Thunar's icons.
-pub fn canvas_advice(root: &Node) -> Option<&'static str> {
-    let is_mute = |node: &Node| node.role == Role::Canvas && node.is(States::FOCUSABLE) && node.children.is_empty();
-    let advice =
-        "a canvas has no elements for what it draws; take a screenshot, or pick a list view if the app has one";
-    root.walk().any(is_mute).then_some(advice)
+/// For a window whose working area has no elements: a drawing, Gnumeric's sheet, Thunar's icons, or a web page.
+pub fn void_advice(root: &Node) -> Option<&'static str> {
+    root.walk().filter(|node| node.children.is_empty() && node.omitted.is_none()).find_map(|node| match node.role {
+        Role::Canvas if node.is(States::FOCUSABLE) => Some(
+            "a canvas has no elements for what it draws; take a screenshot, or pick a list view if the app has one",
+        ),
+        Role::Document if node.is(States::BUSY) => Some(
+            "a busy document has no elements yet; observe again. If it stays so, take a screenshot, or close the app \
+             and start it with `open`",
+        ),
+        _ => None,
+    })
 }
 
 /// What is left out below a node, and where a spreadsheet's row lies.

@@ -11,13 +11,21 @@ use crate::wire::Object;
 /// Far more than come into view with a menu.
 const SUSPECTS: usize = 256;
 
-/// What came into view since the last look, and the menus that were open then. Oldest first.
 #[derive(Default)]
-pub struct Menus(Mutex<Vec<Object>>);
+pub struct Menus {
+    /// What came into view since the last look, and the menus that were open then. Oldest first.
+    suspects: Mutex<Vec<Object>>,
+    /// The window whose commands were last given to its menu bar.
+    claimed: Mutex<Option<Object>>,
+}
 
 impl Menus {
+    pub fn is_first_claim(&self, window: &Object) -> bool {
+        self.claimed.lock().replace(window.clone()).as_ref() != Some(window)
+    }
+
     pub fn suspect(&self, object: Object) {
-        let mut suspects = self.0.lock();
+        let mut suspects = self.suspects.lock();
         if suspects.len() == SUSPECTS {
             suspects.remove(0);
         }
@@ -30,7 +38,7 @@ impl Menus {
         if !matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt | Toolkit::LibreOffice) {
             return Vec::new();
         }
-        let mut suspects = self.0.lock().clone();
+        let mut suspects = self.suspects.lock().clone();
         let is_open = async |object: &Object| {
             link.role(object).await.ok().filter(|native| native.role() == Role::Menu)?;
             let (state, parent) = (link.state(object), link.parent(object));
@@ -45,7 +53,7 @@ impl Menus {
         let mut open = all(suspects.iter().map(is_open)).await.into_iter();
         let cleared: Vec<Object> = suspects.extract_if(.., |_| open.next().flatten().is_none()).collect();
         if !link.expired() {
-            self.0.lock().retain(|suspect| !cleared.contains(suspect));
+            self.suspects.lock().retain(|suspect| !cleared.contains(suspect));
         }
         suspects
     }

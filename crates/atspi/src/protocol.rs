@@ -135,6 +135,11 @@ impl Link {
         self.call(object, COMPONENT, "GetAccessibleAtPoint", &[Arg::Int(x), Arg::Int(y), Arg::Uint(coordinates as u32)])
     }
 
+    /// Its rows and its columns.
+    pub fn table_size(&self, table: &Object) -> (Call<'_, i32>, Call<'_, i32>) {
+        (self.property_fact(table, TABLE, "NRows"), self.property_fact(table, TABLE, "NColumns"))
+    }
+
     pub fn cell(&self, table: &Object, row: usize, column: usize) -> Call<'_, Object> {
         self.fact(table, TABLE, "GetAccessibleAt", &[int(row), int(column)])
     }

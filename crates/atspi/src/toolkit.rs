@@ -43,7 +43,7 @@ pub fn of_process(drawn_with: Toolkit, pid: u32) -> Toolkit {
     }
 }
 
-fn is_office(pid: u32) -> bool {
+pub fn is_office(pid: u32) -> bool {
     fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with(b"soffice"))
 }
 

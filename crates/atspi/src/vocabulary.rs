@@ -57,8 +57,8 @@ impl Native {
     pub const ROOT_PANE: Self = Self(46);
     pub const PASSWORD_TEXT: Self = Self(40);
     pub const RADIO_MENU_ITEM: Self = Self(45);
+    pub const TABLE: Self = Self(55);
     pub const TABLE_CELL: Self = Self(56);
-
     pub const TOGGLE_BUTTON: Self = Self(62);
     pub const VIEWPORT: Self = Self(68);
     pub const WINDOW: Self = Self(69);

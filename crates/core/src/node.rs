@@ -97,6 +97,8 @@ pub enum Omitted {
     Limit,
     /// The app stopped answering.
     Unanswered,
+    /// The app has no elements for them.
+    Untold,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -49,7 +49,7 @@ fn position(name: &str) -> Option<(usize, usize)> {
 
 impl Walk<'_> {
     pub(super) async fn grid<'a>(&self, table: &'a Object, place: Place) -> Option<Grid<'a>> {
-        let (rows, columns) = (self.link.get(table, TABLE, "NRows"), self.link.get(table, TABLE, "NColumns"));
+        let (rows, columns) = self.link.table_size(table);
         let extents = self.link.extents(table, self.frame.coordinates).await.ok();
         let view = extents.and_then(|extents| extents.intersection(place.clip.unwrap_or(extents)));
         let view = view.filter(|_| !place.offscreen);

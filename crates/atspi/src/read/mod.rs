@@ -7,12 +7,13 @@ mod content;
 mod grid;
 mod gtk4;
 mod place;
+mod qt_menus;
 mod shape;
 mod span;
 mod table;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use deskhand_core::{Node, NodeId, Omitted, Read, Rect, Role, Rows, States, Toolkit, limits};
@@ -48,6 +49,8 @@ struct Walk<'a> {
     nodes_left: Cell<usize>,
     text_left: Cell<usize>,
     seen: RefCell<HashSet<Object>>,
+    /// Where open menus of Qt show the entries that belong to others.
+    borrowed: &'a RefCell<HashMap<Object, Rect>>,
     /// A page was asked of a list that has no element for most of its rows.
     unpageable: Cell<bool>,
 }
@@ -56,11 +59,14 @@ pub async fn tree(link: &Link, app: &App, frame: &Frame, root: Option<&Handle>, 
     let (nodes_left, text_left) = (Cell::new(read.max_nodes.saturating_sub(1)), Cell::new(TEXT_BUDGET));
     // Qt also lists a dialog among the children of its parent.
     let seen = RefCell::new(frame.others.iter().cloned().collect());
-    let walk = Walk { link, app, frame, read, nodes_left, text_left, seen, unpageable: Cell::new(false) };
+    let borrowed = &RefCell::default();
+    let walk = Walk { link, app, frame, read, nodes_left, text_left, seen, borrowed, unpageable: Cell::new(false) };
     let place =
         Place { clip: Some(frame.top.extents).filter(|clip| !clip.is_empty()), wanted: true, ..Place::default() };
+    walk.claim_commands().await;
     let node = match root.filter(|root| root.object != frame.top.object) {
         Some(root) => {
+            walk.find_all_borrowed().await;
             let (place, boxes) = walk.place_of(root, place).await?;
             let mut node = walk.part(root, place).await?;
             walk.keep_within(&boxes, &mut node).await;
@@ -245,6 +251,7 @@ impl Walk<'_> {
         if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
             return;
         }
+        let is_whole = !self.is_open_qt_menu(sighting) || place.in_page || self.find_borrowed(&sighting.object).await;
         let children = match self.census(sighting, inside).await {
             Ok(children) if children.count > 0 => children,
             Ok(_) | Err(Fault::Refused(_)) => return,
@@ -283,6 +290,7 @@ impl Walk<'_> {
         };
         inside.wanted |= page.is_some();
         let read = self.visit_spans(&children, inside, spans, node).await;
+        node.omitted = node.omitted.or((!is_whole).then_some(Omitted::Untold));
         if inside.unordered {
             shape::put_in_reading_order(&mut node.children);
         }

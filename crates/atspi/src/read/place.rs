@@ -75,7 +75,9 @@ impl Walk<'_> {
             if let Ok(mut sighting) = sighting
                 && sighting.native != Native::APPLICATION
             {
-                sighting.role = self.role(sighting.native, sighting.state, place);
+                if sighting.native != Native::TABLE || place.in_page {
+                    sighting.role = self.role(sighting.native, sighting.state, place);
+                }
                 sighting.drop *= place.drop;
                 sighting.misplaced = self.is_misplaced(sighting.role, place);
                 // A page's containers can be out of view while their content is not.
@@ -142,7 +144,10 @@ impl Walk<'_> {
     pub(super) fn shows(&self, sighting: &Sighting, place: Place) -> bool {
         let clipped = |extents: Rect| place.clip.is_some_and(|clip| clip.intersection(extents).is_none());
         let floats = matches!(sighting.role, Role::Menu | Role::Tooltip);
-        if place.offscreen {
+        // Qt may count an open menu as part of a closed one.
+        if self.is_open_qt_menu(sighting) && !place.in_page {
+            true
+        } else if place.offscreen {
             false
         } else if place.parent == Role::Combobox && sighting.role == Role::List && self.is(Toolkit::Qt) {
             // Qt 5 has a closed list showing.
@@ -168,7 +173,7 @@ impl Walk<'_> {
         if place.in_page {
             return Ok(!place.crowded || self.link.state(object).await?.contains(State::SHOWING));
         }
-        if !self.is(Toolkit::Qt) || place.scrolled || self.read.at.is_some() {
+        if !self.is(Toolkit::Qt) || place.scrolled || place.parent == Role::Menu || self.read.at.is_some() {
             return Ok(true);
         }
         let state = self.link.state(object).await?;
@@ -209,7 +214,10 @@ impl Walk<'_> {
         if state.contains(State::DEFUNCT) {
             return Err(Fault::gone());
         }
-        let role = self.role(native, state, place);
+        let role = match self.role(native, state, place) {
+            Role::Table if self.is_icon_view(&object, place).await => Role::List,
+            role => role,
+        };
 
         let starts_page = native == Native::DOCUMENT_WEB && !place.in_page;
         let zoom = if starts_page { self.frame.page_zoom(self.link, &object).await } else { place.zoom };
@@ -217,8 +225,11 @@ impl Walk<'_> {
         let drop =
             if self.read.details && place.drop != 0 && !self.is_gtk_widget(&object).await { place.drop } else { 0 };
         let misplaced = self.is_misplaced(role, place);
+        let borrowed = self.borrowed.borrow().get(&object).copied();
+        let extents = borrowed.or(extents);
         let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop, misplaced };
         sighting.showing = sighting.object == self.frame.top.object
+            || borrowed.is_some()
             || self.shows(&sighting, place) && !self.is_buried(&sighting, place.layer).await;
         Ok(sighting)
     }

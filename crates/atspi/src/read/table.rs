@@ -9,12 +9,28 @@ use super::{Place, Sighting, Walk, page};
 use crate::link::all;
 use crate::protocol::*;
 use crate::socket::{Answer, Fault};
+use crate::toolkit::is_office;
 use crate::vocabulary::{Native, State};
+use crate::wire::Object;
 
 impl Walk<'_> {
+    /// Dolphin calls its files a table, with a row for each line of icons, and with no row if they do not fill one.
+    /// Qt's own tables have a child for each header too.
+    pub(super) async fn is_icon_view(&self, table: &Object, place: Place) -> bool {
+        if !self.is(Toolkit::Qt) || place.in_page || is_office(self.app.pid) {
+            return false;
+        }
+        let ((rows, columns), count) = (self.link.table_size(table), self.link.child_count(table));
+        let (Ok(rows), Ok(columns), Ok(count)) = (rows.await, columns.await, count.await) else { return false };
+        // The count of a huge table overflows.
+        let fits = rows.saturating_add(1).checked_mul(columns.saturating_add(1)).is_some();
+        fits && columns > 0 && count <= rows.max(1) * columns
+    }
+
     /// Reads the rows in view, or the page that was asked for. False if this is no such table.
     pub(super) async fn table(&self, table: &Sighting, place: Place, inside: Place, node: &mut Node) -> bool {
-        let own_rows = place.in_page || self.is(Toolkit::Gtk4) || self.is(Toolkit::Chromium);
+        let is_icon_view = table.role == Role::List && table.native == Native::TABLE;
+        let own_rows = is_icon_view || place.in_page || self.is(Toolkit::Gtk4) || self.is(Toolkit::Chromium);
         // Qt gives this state to all that offer the interface.
         let surely = self.is(Toolkit::Qt) && table.state.contains(State::MANAGES_DESCENDANTS);
         if own_rows || !(surely || self.link.interfaces(&table.object).await.is_ok_and(|offered| offered.has(TABLE))) {

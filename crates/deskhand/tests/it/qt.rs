@@ -1,6 +1,6 @@
-//! What only Qt apps have: they are asked before their roles are known, and their web pages need a setting of their own.
+//! What is particular to Qt apps: toolbars, commands that several menus share, icon views and web pages.
 
-use deskhand_testkit::{Desktop, Fixture, json, until};
+use deskhand_testkit::{Desktop, Fixture, json, until, until_eq};
 
 fn frame_app(desktop: &Desktop) -> Fixture<'_> {
     Fixture::script(desktop, "qt_frame_app.py")
@@ -22,6 +22,31 @@ fn a_toolbar_is_read_whole_and_a_huge_table_only_where_it_shows() {
     let opened = mcp.ok("click", json!({"target": r#"button "Back""#}));
     mcp.ok("click", json!({"target": opened.ref_of(r#"menuitem "Yesterday""#)}));
     app.expect("Menu", "Yesterday");
+}
+
+#[test]
+fn commands_that_menus_share_show_and_work_in_each() {
+    let desktop = crate::desktop();
+    let app = frame_app(&desktop).start();
+    for (round, options) in [&[][..], &["--desktop", Desktop::NAME]].into_iter().enumerate() {
+        let mut mcp = desktop.mcp(options);
+        let row = json!({"window": app.title, "target": r#"row "Item 3""#, "button": "right", "timeout": 50});
+        let opened = mcp.ok("click", row.clone());
+        opened.shows(r#"menuitem "Copy""#).shows(r#"menuitem "Inspect""#).shows(r#"menu "Sort""#).lacks("Hidden");
+        // Its element went with the first menu.
+        opened.shows(if round == 0 { r#"menuitem "Pin""# } else { "does not tell all its entries" });
+        mcp.ok("click", json!({"target": opened.ref_of(r#"menuitem "Delete""#)}));
+        app.expect("Closed", 3 * round + 1);
+        for (picked, path) in [&["Copy"][..], &["Sort", "Down"]].into_iter().enumerate() {
+            let mut pick = row.clone();
+            pick["menu"] = json!(path);
+            mcp.ok("click", pick);
+            app.expect("Closed", 3 * round + picked + 2);
+        }
+        mcp.ok("menu", json!({"path": ["Edit", "Sort", "Up"]}));
+        mcp.ok("menu", json!({"path": ["Edit", "Copy"]}));
+        until_eq(|| json!(app.values("Menu")[5 * round..]), json!(["Delete", "Copy", "Down", "Up", "Copy"]));
+    }
 }
 
 #[test]

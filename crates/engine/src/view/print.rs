@@ -49,7 +49,9 @@ pub fn shown_states(node: &Node) -> States {
 
 /// A password never gets past this, whatever the backend read.
 pub fn shown_value(node: &Node) -> Option<&str> {
-    node.value.as_deref().filter(|_| !node.is(States::SECRET))
+    let value = node.value.as_deref().filter(|_| !node.is(States::SECRET))?;
+    // A terminal has a line for each empty row of its screen.
+    Some(if node.role == Role::Terminal && node.value_rest == 0 { value.trim_end_matches('\n') } else { value })
 }
 
 pub struct Printer<'a> {
@@ -205,6 +207,7 @@ fn notes(node: &Node, number: u64) -> String {
     match node.omitted {
         Some(Omitted::Limit) => notes + &format!(" (cut short; observe target=e{number})"),
         Some(Omitted::Unanswered) => notes + " (cut short: the app stopped answering; observe again)",
+        Some(Omitted::Untold) => notes + " (the app does not tell all its entries; take a screenshot)",
         None => notes,
     }
 }

@@ -14,9 +14,12 @@ pub const DESKTOP: &str =
 /// The apps that the tests drive, and the tools that watch them.
 pub const TESTS: &str = "
     gtk-3-examples gtk-4-examples
+    breeze-icon-theme dolphin
     chromium firefox-esr libreoffice-calc libreoffice-gtk3 libreoffice-writer thunar xterm zenity
     fonts-noto-color-emoji gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-gi python3-gi-cairo
     python3-pyqt5 python3-pyqt6 python3-pyqt6.qtwebengine python3-tk python3-venv qt6-qpa-plugins
+    python3-pyqt6.qtqml qml6-module-qtqml-workerscript qml6-module-qtquick qml6-module-qtquick-controls
+    qml6-module-qtquick-templates qml6-module-qtquick-window
     qt6-wayland qtwayland5 sway wl-clipboard xwayland
     x11-utils x11-xkb-utils x11-xserver-utils xclip xdotool
 ";

@@ -255,6 +255,21 @@ impl Walk<'_> {
         Some(())
     }
 
+    /// Qt Quick's combo box goes by its choice only if it has no name. The choice is in its one child, a field that always
+    /// claims to be editable. A widget has a list too.
+    async fn as_quick_combo(&self, combo: &Sighting, node: &mut Node) -> Option<()> {
+        let field = node.children.first().filter(|field| field.role == Role::Textfield)?;
+        self.link.children(&combo.object).await.ok().filter(|children| children.len() == 1)?;
+        if node.value != field.value {
+            let name = std::mem::replace(&mut node.value, field.value.clone());
+            node.name = name.filter(|name| !name.is_empty()).unwrap_or(std::mem::take(&mut node.name));
+        }
+        if !combo.state.contains(State::EDITABLE) {
+            node.children.clear();
+        }
+        Some(())
+    }
+
     /// A page's icons often take clicks and have no words. Their markup then tells them apart: `#close`, `.fa.fa-trash`.
     pub(super) async fn name_by_markup(&self, sighting: &Sighting, node: &mut Node) {
         let is_blank = |node: &Node| {
@@ -330,6 +345,9 @@ impl Walk<'_> {
 
     /// Completes a node whose children have been read.
     pub(super) async fn finish(&self, sighting: &Sighting, words: Option<String>, node: &mut Node) {
+        if node.role == Role::Combobox && self.is(Toolkit::Qt) {
+            self.as_quick_combo(sighting, node).await;
+        }
         if sighting.native == Native::DATE_EDITOR && (node.omitted.is_some() || !node.children.is_empty()) {
             // Its parts have the value.
             node.value = None;

@@ -20,7 +20,7 @@ const LEVELS: usize = 10;
 
 impl Walk<'_> {
     pub(super) fn is_open_qt_menu(&self, sighting: &Sighting) -> bool {
-        self.is(Toolkit::Qt) && sighting.role == Role::Menu && sighting.state.contains(State::SHOWING)
+        self.is(Toolkit::Qt) && sighting.native.role() == Role::Menu && sighting.state.contains(State::SHOWING)
     }
 
     /// Notes where an open menu shows the entries that belong to others. False if some entry has no element.

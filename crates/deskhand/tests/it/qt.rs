@@ -1,4 +1,4 @@
-//! What is particular to Qt apps: toolbars, commands that several menus share, icon views and web pages.
+//! What is particular to Qt apps: toolbars, commands that several menus share, Qt Quick and web pages.
 
 use deskhand_testkit::{Desktop, Fixture, json, until, until_eq};
 
@@ -47,6 +47,22 @@ fn commands_that_menus_share_show_and_work_in_each() {
         mcp.ok("menu", json!({"path": ["Edit", "Copy"]}));
         until_eq(|| json!(app.values("Menu")[5 * round..]), json!(["Delete", "Copy", "Down", "Up", "Copy"]));
     }
+}
+
+#[test]
+fn qt_quicks_menu_bar_and_combo_boxes_are_operated() {
+    let desktop = crate::desktop();
+    let app = Fixture::script(&desktop, "qt_quick_app.py").start();
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": app.title, "target": "menubar", "timeout": 50}));
+    let cover = desktop.cover();
+    mcp.ok("set", json!({"target": r#"combobox "Colour""#, "value": "blue"})).lacks("unconfirmed");
+    app.expect("Colour", "Blue");
+    mcp.ok("set", json!({"target": r#"combobox "Town""#, "value": "Köln"}));
+    app.expect("Town", "Köln");
+    mcp.ok("menu", json!({"path": ["File", "New"]}));
+    app.expect("Menu", "New");
+    cover.assert_undisturbed();
 }
 
 #[test]

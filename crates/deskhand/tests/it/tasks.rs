@@ -21,6 +21,25 @@ fn mousepad_saves_through_its_menu_and_modal_dialog() {
 }
 
 #[test]
+fn dolphin_renames_files_through_a_context_menu_that_it_makes_anew() {
+    let desktop = crate::desktop();
+    let folder = desktop.file("papers");
+    fs::create_dir_all(&folder).unwrap();
+    ["a.txt", "b.txt"].iter().for_each(|name| fs::write(folder.join(name), "words").unwrap());
+    let _app = desktop.launch("dolphin", &[folder.to_str().unwrap()], "papers");
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": "dolphin", "target": r#"item "b.txt""#, "timeout": 50}));
+    let cover = desktop.cover();
+    for (old, new) in [("a", "first"), ("b", "second")] {
+        mcp.ok("click", json!({"target": format!(r#"item "{old}.txt""#), "button": "right", "menu": ["Rename"]}));
+        mcp.ok("type", json!({"text": format!("{new}\n")}));
+        until("the new name", || folder.join(format!("{new}.txt")).exists());
+        mcp.ok("wait", json!({"target": format!(r#"item "{new}.txt""#)}));
+    }
+    cover.assert_undisturbed();
+}
+
+#[test]
 fn thunar_renames_a_file_and_moves_it() {
     let desktop = crate::desktop();
     let folder = desktop.file("papers");

@@ -89,7 +89,8 @@ fn choice<'a>(step: &Step, found: &Found, value: &str) -> Result<Holds<'a>> {
         .call
         .read(&step.window, &Read { root: Some(node.id.clone()), hidden: true, depth: 6, ..Read::default() })?;
     let options: Vec<_> = entries(&all).into_iter().filter(|entry| entry.role != Role::Button).collect();
-    let field = node.walk().find(|inner| inner.is(States::EDITABLE));
+    let editable = || node.walk().filter(|inner| inner.is(States::EDITABLE));
+    let field = editable().find(|inner| inner.role == Role::Textfield).or(editable().next());
     let option = match (entry_named(&options, value), field) {
         (Err(_), Some(field)) => {
             let holds = text(step, &Found { node: field.clone(), ancestors: found.ancestors.clone() }, value)?;

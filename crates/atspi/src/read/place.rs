@@ -161,8 +161,10 @@ impl Walk<'_> {
             sighting.state.contains(State::VISIBLE)
                 && sighting.extents.is_none_or(|extents| !extents.is_empty() && (floats || !clipped(extents)))
         } else {
-            let scrolled_away = |extents: Rect| place.scrolled && !floats && !extents.is_empty() && clipped(extents);
-            sighting.state.contains(State::SHOWING) && !sighting.extents.is_some_and(scrolled_away)
+            // Qt hides a docked panel behind another's tab by moving it out of the window.
+            let moves = place.scrolled || self.is(Toolkit::Qt) && place.parent == Role::Window;
+            let moved_away = |extents: Rect| moves && !floats && !extents.is_empty() && clipped(extents);
+            sighting.state.contains(State::SHOWING) && !sighting.extents.is_some_and(moved_away)
         }
     }
 

@@ -25,6 +25,18 @@ fn a_toolbar_is_read_whole_and_a_huge_table_only_where_it_shows() {
 }
 
 #[test]
+fn a_panel_behind_anothers_tab_is_hidden_until_its_tab_is_clicked() {
+    let desktop = crate::desktop();
+    let app = frame_app(&desktop).start();
+    let mut mcp = desktop.mcp(&[]);
+    mcp.ok("wait", json!({"window": app.title, "target": r#"checkbox "In front""#, "timeout": 50}));
+    mcp.ok("observe", json!({"window": app.title})).lacks(r#"checkbox "Behind""#);
+    mcp.ok("click", json!({"target": r#"tab "Behind""#})).shows(r#"checkbox "Behind""#);
+    mcp.ok("click", json!({"target": r#"checkbox "Behind""#}));
+    app.expect("Behind", true);
+}
+
+#[test]
 fn commands_that_menus_share_show_and_work_in_each() {
     let desktop = crate::desktop();
     let app = frame_app(&desktop).start();

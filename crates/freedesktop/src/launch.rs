@@ -120,6 +120,10 @@ impl Freedesktop {
         // GTK 2 has a tree only with these. Later versions pass them over.
         let modules = self.environment.get("GTK_MODULES").into_iter().chain(["gail:atk-bridge"]);
         command.env("GTK_MODULES", modules.collect::<Vec<_>>().join(":"));
+        if family == Some(Family::Office) && self.variable("SAL_USE_VCLPLUGIN").is_none() {
+            // On Qt, version 7.4 has no cells, and other elements at each read. Without this plugin it picks another.
+            command.env("SAL_USE_VCLPLUGIN", "gtk3");
+        }
         for name in UNWANTED {
             command.env_remove(name);
         }

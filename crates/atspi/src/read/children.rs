@@ -89,7 +89,10 @@ impl Walk<'_> {
             Role::Image => self.is(Toolkit::Gtk4),
             Role::Cell | Role::Header if self.is(Toolkit::Qt) && !place.in_page => true,
             // The entries of a closed menu are all hidden, and they can be hundreds.
-            Role::Menu if matches!(place.parent, Role::MenuBar | Role::Menu) && self.on_gtk3() => {
+            Role::Menu
+                if matches!(place.parent, Role::MenuBar | Role::Menu)
+                    && (self.on_gtk3() || sighting.native.role() == Role::MenuBar) =>
+            {
                 let open = sighting.state.intersects(State::SELECTED | State::EXPANDED | State::FOCUSED);
                 !(open || place.in_page || place.wanted || self.read.hidden)
             }

@@ -127,8 +127,8 @@ impl Walk<'_> {
             Role::Textfield if state.contains(State::MULTI_LINE) && native != Native::DATE_EDITOR => Role::Textarea,
             Role::MenuItem | Role::Item | Role::Cell if place.in_combo => Role::Option,
             Role::Menu if place.in_combo => Role::List,
-            // As in Qt Quick.
-            Role::MenuBar if place.parent == Role::MenuBar => Role::Menu,
+            // As in Qt Quick, and in LibreOffice on Qt.
+            Role::MenuBar if matches!(place.parent, Role::MenuBar | Role::Menu) => Role::Menu,
             Role::Item if place.parent == Role::Tree && self.is(Toolkit::Qt) => Role::Cell,
             Role::Cell if place.parent == Role::List => Role::Item,
             Role::Image if native == Native::ICON && state.contains(State::SELECTABLE) => Role::Item,

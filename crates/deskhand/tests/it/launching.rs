@@ -97,6 +97,16 @@ fn an_app_gets_its_path_as_text_accessibility_and_on_a_private_desktop_a_profile
 }
 
 #[test]
+fn libreoffice_is_started_on_gtk() {
+    let home = tempfile::tempdir().unwrap();
+    let (host, program) = (host(home.path(), false), home.path().join("soffice"));
+    write(&program, "#!/bin/sh\necho \"on $SAL_USE_VCLPLUGIN\" >&2\nexit 3\n");
+    let app = &host.program(program.to_str().unwrap()).unwrap();
+    let pid = host.launch(&Launch { app, path: None, activate: false }, patient()).unwrap().unwrap();
+    assert_eq!(eventually("its last words", || host.launch_failure(pid)), "exit status: 3: on gtk3");
+}
+
+#[test]
 fn the_person_is_asked_on_their_desktop() {
     let desktop = crate::desktop();
     let host = Freedesktop::new(desktop.variables.0.clone(), None);

@@ -8,7 +8,7 @@ use crate::shell::{self, cargo};
 /// The tests that run on X11 and need nothing of it: no observer, no `xclip` and no background events.
 const SHARED: &str = "
     matrix:: safety::a_denied safety::a_frozen safety::stale self_test::every_action web::a_pages_own_controls
-    tasks::mousepad tasks::thunar
+    tasks::dolphin tasks::mousepad tasks::thunar
 ";
 
 /// It takes no helper, and its screenshots of a window end at the window's edge.

@@ -15,6 +15,8 @@ const SUSPECTS: usize = 256;
 pub struct Menus {
     /// What came into view since the last look, and the menus that were open then. Oldest first.
     suspects: Mutex<Vec<Object>>,
+    /// What last said that it has the focus, unless something has come into view or left it since.
+    focused: Mutex<Option<Object>>,
     /// The window whose commands were last given to its menu bar.
     claimed: Mutex<Option<Object>>,
 }
@@ -22,6 +24,18 @@ pub struct Menus {
 impl Menus {
     pub fn is_first_claim(&self, window: &Object) -> bool {
         self.claimed.lock().replace(window.clone()).as_ref() != Some(window)
+    }
+
+    /// An event says that a state has changed.
+    pub fn hear(&self, object: Object, state: &str, on: bool) {
+        if matches!(state, "showing" | "focused") {
+            *self.focused.lock() = (on && state == "focused").then(|| object.clone());
+            on.then(|| self.suspect(object));
+        }
+    }
+
+    pub fn has_focus(&self, object: &Object) -> bool {
+        self.focused.lock().as_ref() == Some(object)
     }
 
     pub fn suspect(&self, object: Object) {

@@ -64,12 +64,9 @@ fn listen(mut socket: Socket, app: &App, until: &Mutex<Deadline>, changed: impl 
         }
         let note = |header: &Header, body: &[u8]| {
             let mut body = Reader::new(body, header.big_endian);
-            if header.member == "StateChanged"
-                && body
-                    .read::<(String, i32)>()
-                    .is_some_and(|(state, on)| matches!(&*state, "showing" | "focused") && on == 1)
-            {
-                app.menus.suspect(Object { owner: app.root.owner.clone(), path: header.path.as_str().into() });
+            if let Some((state, on)) = body.read::<(String, i32)>().filter(|_| header.member == "StateChanged") {
+                let object = Object { owner: app.root.owner.clone(), path: header.path.as_str().into() };
+                app.menus.hear(object, &state, on == 1);
             }
         };
         match socket.signals(deadline, note) {

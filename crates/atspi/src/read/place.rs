@@ -231,6 +231,9 @@ impl Walk<'_> {
         let misplaced = self.is_misplaced(role, place);
         let borrowed = self.borrowed.borrow().get(&object).copied();
         let extents = borrowed.or(extents);
+        // Only an event tells that such an entry is highlighted.
+        let state =
+            if borrowed.is_some() && self.app.menus.has_focus(&object) { state | State::FOCUSED } else { state };
         let mut sighting = Sighting { object, native, role, state, extents, zoom, showing: false, drop, misplaced };
         sighting.showing = sighting.object == self.frame.top.object
             || borrowed.is_some()

@@ -21,7 +21,7 @@ fn mousepad_saves_through_its_menu_and_modal_dialog() {
 }
 
 #[test]
-fn dolphin_renames_files_through_a_context_menu_that_it_makes_anew() {
+fn dolphin_copies_files_through_a_context_menu_that_it_makes_anew() {
     let desktop = crate::desktop();
     let folder = desktop.file("papers");
     fs::create_dir_all(&folder).unwrap();
@@ -30,11 +30,11 @@ fn dolphin_renames_files_through_a_context_menu_that_it_makes_anew() {
     let mut mcp = desktop.mcp(&[]);
     mcp.ok("wait", json!({"window": "dolphin", "target": r#"item "b.txt""#, "timeout": 50}));
     let cover = desktop.cover();
-    for (old, new) in [("a", "first"), ("b", "second")] {
-        mcp.ok("click", json!({"target": format!(r#"item "{old}.txt""#), "button": "right", "menu": ["Rename"]}));
-        mcp.ok("type", json!({"text": format!("{new}\n")}));
-        until("the new name", || folder.join(format!("{new}.txt")).exists());
-        mcp.ok("wait", json!({"target": format!(r#"item "{new}.txt""#)}));
+    for name in ["a", "b"] {
+        let file = format!(r#"item "{name}.txt""#);
+        mcp.ok("click", json!({"target": file, "button": "right", "menu": ["Duplicate Here"]}));
+        until("the copy", || folder.join(format!("{name} copy.txt")).exists());
+        mcp.ok("wait", json!({"target": format!(r#"item "{name} copy.txt""#)}));
     }
     cover.assert_undisturbed();
 }

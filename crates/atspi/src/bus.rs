@@ -18,6 +18,7 @@ use crate::wire::{Arg, Object};
 
 /// Idle connections that are kept, of each kind.
 const SPARE: usize = 4;
+/// About as long as a first call may take.
 const FIRST_CALL: Duration = Duration::from_millis(50);
 
 pub struct Bus {

@@ -84,27 +84,6 @@ fn same_sandbox(a: u32, b: u32) -> bool {
     first.contains("/app-flatpak-") && first == scope(b)
 }
 
-/// Asks early what a read of a whole window needs. `known` is the object that it was last found to be.
-async fn begin_survey(link: &Link, app: &App, known: Option<&Object>) {
-    match (app.toolkit(), known) {
-        (toolkit @ (Toolkit::Gtk3 | Toolkit::Gtk4), _) => {
-            // The snapshot lacks these, and they are wanted next.
-            link.children(&app.root);
-            known.map(|frame| link.extents(frame, frame::coordinates(toolkit)));
-            link.snapshot.replace(Snapshot::fetch(link, &app.root, toolkit).await);
-        }
-        (Toolkit::Qt, Some(frame)) => _ = link.children(frame),
-        (Toolkit::Qt, None) => {
-            if let Ok([sole]) = link.children(&app.root).await.as_deref()
-                && sole.exists()
-            {
-                link.children(sole);
-            }
-        }
-        _ => {}
-    }
-}
-
 impl Atspi {
     /// Connects on first use, and again after the bus was lost. `accessibility_bus` is an address that the desktop
     /// gives outright; otherwise the session bus is asked for it.
@@ -179,8 +158,11 @@ impl Atspi {
             let attempt = |link: &mut Link, app: &Arc<App>, known: Option<&Object>| {
                 let visited = app.visit(link, purpose, |link| {
                     link.run(async {
-                        if purpose == Purpose::Survey {
-                            begin_survey(link, app, known).await;
+                        if purpose == Purpose::Survey && matches!(app.toolkit(), Toolkit::Gtk3 | Toolkit::Gtk4) {
+                            // The snapshot lacks these, and they are wanted next.
+                            link.children(&app.root);
+                            known.map(|frame| link.extents(frame, frame::coordinates(app.toolkit())));
+                            link.snapshot.replace(Snapshot::fetch(link, &app.root, app.toolkit()).await);
                         }
                         let Some(frame) = Frame::find(link, app, window, known).await? else {
                             return Ok(None);

@@ -91,7 +91,7 @@ fn locker_runs(display: &str) -> bool {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let processes = entries.filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
     let is_own = |process: &DirEntry| process.metadata().is_ok_and(|folder| folder.uid() == user);
-    // This costs a quarter of a look at the name. The kernel's threads are root's too, but have no program.
+    // This costs under half as much as a look at the name. The kernel's threads are root's too, but have no program.
     let may_be_one = |process: &DirEntry| match user {
         0 => !process.path().join("exe").read_link().is_err_and(|error| error.kind() == ErrorKind::NotFound),
         _ => is_own(process),

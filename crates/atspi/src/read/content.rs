@@ -257,7 +257,7 @@ impl Walk<'_> {
 
     /// Qt Quick's combo box goes by its choice only if it has no name. The choice is in its one child, a field that always
     /// claims to be editable. A widget has a list too.
-    async fn as_quick_combo(&self, combo: &Sighting, node: &mut Node) -> Option<()> {
+    pub(super) async fn as_quick_combo(&self, combo: &Sighting, node: &mut Node) -> Option<()> {
         let field = node.children.first().filter(|field| field.role == Role::Textfield)?;
         self.link.children(&combo.object).await.ok().filter(|children| children.len() == 1)?;
         if node.value != field.value {
@@ -345,9 +345,6 @@ impl Walk<'_> {
 
     /// Completes a node whose children have been read.
     pub(super) async fn finish(&self, sighting: &Sighting, words: Option<String>, node: &mut Node) {
-        if node.role == Role::Combobox && self.is(Toolkit::Qt) {
-            self.as_quick_combo(sighting, node).await;
-        }
         if sighting.native == Native::DATE_EDITOR && (node.omitted.is_some() || !node.children.is_empty()) {
             // Its parts have the value.
             node.value = None;

@@ -191,8 +191,9 @@ impl Walk<'_> {
             self.finish(&sighting, words?.or(only_words), &mut node).await;
             if place.in_page {
                 self.name_by_markup(&sighting, &mut node).await;
+            } else if node.role == Role::Combobox && self.is(Toolkit::Qt) {
+                self.as_quick_combo(&sighting, &mut node).await;
             }
-
             self.reshape(&sighting, place, &mut node);
             Ok(Some(node))
         }

@@ -63,7 +63,9 @@ impl Walk<'_> {
     /// Gives the window's commands to its menu bar, which lasts, before a passing menu is asked about them.
     pub(super) async fn claim_commands(&self) {
         let (link, top) = (self.link, &self.frame.top.object);
-        if !self.is(Toolkit::Qt) || self.frame.popups.is_empty() || !self.app.menus.is_first_claim(top) {
+        let is_due = self.is(Toolkit::Qt) && !self.frame.popups.is_empty() && self.app.menus.is_first_claim(top);
+        // A table can be a window too, and would create all its cells.
+        if !(is_due && self.has_role(top, Role::Window).await) {
             return;
         }
         let parts = link.children(top).await.unwrap_or_default().into_iter().filter(Object::exists);

@@ -25,6 +25,17 @@ fn a_toolbar_is_read_whole_and_a_huge_table_only_where_it_shows() {
 }
 
 #[test]
+fn a_huge_table_that_is_a_window_by_itself_is_read_only_where_it_shows() {
+    let desktop = crate::desktop();
+    let app = frame_app(&desktop).rows(100_000).arg("--bare").start();
+    let mut mcp = desktop.mcp(&[]);
+    let row = json!({"window": app.title, "target": r#"row "Item 3""#, "button": "right", "timeout": 50});
+    mcp.ok("click", row).shows(r#"menuitem "Inspect""#);
+    let highest = app.value("Row").as_u64().unwrap();
+    assert!((12..200).contains(&highest), "{highest}");
+}
+
+#[test]
 fn a_panel_behind_anothers_tab_is_hidden_until_its_tab_is_clicked() {
     let desktop = crate::desktop();
     let app = frame_app(&desktop).start();

@@ -214,6 +214,16 @@ fn a_window_without_elements_or_a_menu_bar_names_the_next_step() {
 }
 
 #[test]
+fn a_terminals_empty_rows_are_left_out() {
+    let desk = Desk::new();
+    let children =
+        [Role::Terminal, Role::Textarea].map(|role| with(role, &role.to_string(), States::empty(), Some("a\n\nb\n\n")));
+    desk.world().windows.push(window(5, "shell", "Shell", children.into()));
+    let tree = desk.client(Policy::default()).text("observe", json!({"window": "shell"}));
+    assert!(tree.contains(r#"[ref=e1]: "a\n\nb""#) && tree.contains(r#"[ref=e2]: "a\n\nb\n\n""#), "{tree}");
+}
+
+#[test]
 fn a_list_that_was_rebuilt_shows_which_row_is_gone() {
     let desk = Desk::new();
     let agent = desk.agent();

@@ -122,7 +122,10 @@ impl TopLevel {
     fn fit(&self, window: &Window, toolkit: Toolkit, known: Option<&Object>) -> Option<impl Ord + use<>> {
         let scale = scale(toolkit, self.extents, window.bounds);
         let (own, bounds) = (scaled(self.extents, scale), window.bounds);
-        let titled = !window.title.is_empty() && self.name.starts_with(&window.title);
+        // Qt adds the app's name to the title alone.
+        let without_app = window.title.rsplit_once(" — ").filter(|_| toolkit == Toolkit::Qt).map(|(own, _)| own);
+        let titled =
+            !window.title.is_empty() && self.name.starts_with(&window.title) || without_app == Some(&self.name);
         let placed = !window.unplaced && nested(own, bounds, scale);
         let slack = (f64::from(2 * TRIM) * scale) as i32;
         let sized = near(own.width, bounds.width, slack) && near(own.height, bounds.height, slack);

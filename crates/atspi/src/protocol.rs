@@ -132,7 +132,7 @@ impl Link {
     }
 
     pub fn object_at(&self, object: &Object, x: i32, y: i32, coordinates: Coordinates) -> Call<'_, Object> {
-        self.call(object, COMPONENT, "GetAccessibleAtPoint", &[Arg::Int(x), Arg::Int(y), Arg::Uint(coordinates as u32)])
+        self.fact(object, COMPONENT, "GetAccessibleAtPoint", &[Arg::Int(x), Arg::Int(y), Arg::Uint(coordinates as u32)])
     }
 
     /// Its rows and its columns.

@@ -252,7 +252,7 @@ impl Walk<'_> {
         if matches!(role, Role::Table | Role::Tree | Role::List) && self.table(sighting, place, inside, node).await {
             return;
         }
-        let is_whole = !self.is_open_qt_menu(sighting) || place.in_page || self.find_borrowed(&sighting.object).await;
+        let is_whole = !self.is_open_qt_menu(sighting, place) || self.find_borrowed(&sighting.object).await;
         let children = match self.census(sighting, inside).await {
             Ok(children) if children.count > 0 => children,
             Ok(_) | Err(Fault::Refused(_)) => return,

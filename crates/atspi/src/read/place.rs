@@ -147,7 +147,7 @@ impl Walk<'_> {
         let clipped = |extents: Rect| place.clip.is_some_and(|clip| clip.intersection(extents).is_none());
         let floats = matches!(sighting.role, Role::Menu | Role::Tooltip);
         // Qt may count an open menu as part of a closed one.
-        if self.is_open_qt_menu(sighting) && !place.in_page {
+        if self.is_open_qt_menu(sighting, place) {
             true
         } else if place.offscreen {
             false

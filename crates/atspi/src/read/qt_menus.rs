@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use deskhand_core::{Rect, Role, Toolkit, limits};
 
-use super::{Sighting, Walk};
+use super::{Place, Sighting, Walk};
 use crate::link::all;
 use crate::protocol::existing;
 use crate::vocabulary::State;
@@ -19,8 +19,11 @@ const POINTS: usize = 512;
 const LEVELS: usize = 10;
 
 impl Walk<'_> {
-    pub(super) fn is_open_qt_menu(&self, sighting: &Sighting) -> bool {
-        self.is(Toolkit::Qt) && sighting.native.role() == Role::Menu && sighting.state.contains(State::SHOWING)
+    pub(super) fn is_open_qt_menu(&self, sighting: &Sighting, place: Place) -> bool {
+        self.is(Toolkit::Qt)
+            && !place.in_page
+            && sighting.native.role() == Role::Menu
+            && sighting.state.contains(State::SHOWING)
     }
 
     /// Notes where an open menu shows the entries that belong to others. False if some entry has no element.
